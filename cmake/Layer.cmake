@@ -1,0 +1,37 @@
+# The compiler settings of every target of ours.
+function(weir_settings target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS ON)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                                           -Wno-missing-field-initializers $<$<CONFIG:Release>:-O2>)
+  # g++ 12 sees overlaps in std::string that are not there (its bug 105329).
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  if(WEIR_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(WEIR_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${WEIR_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=${WEIR_SANITIZE})
+  endif()
+endfunction()
+
+# weir_layer(NAME [USES layer...] [LIBRARIES target...]) makes the library weir_NAME of the current folder.
+# A layer's include path holds a link to its own folder and to those of the layers it uses, and to no other, so an
+# include that points the wrong way does not compile.
+function(weir_layer name)
+  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(weir_${name} STATIC ${sources})
+  weir_settings(weir_${name})
+
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set(view ${PROJECT_BINARY_DIR}/layers/${name})
+  get_filename_component(parent ${view}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
+  target_include_directories(weir_${name} PUBLIC $<BUILD_INTERFACE:${view}>)
+
+  list(TRANSFORM LAYER_USES PREPEND weir_)
+  target_link_libraries(weir_${name} PUBLIC ${LAYER_USES} ${LAYER_LIBRARIES})
+endfunction()

@@ -1,0 +1,1 @@
+weir_layer(parser LIBRARIES Boost::headers fmt::fmt)

@@ -1,0 +1,88 @@
+#include "parser/error.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/unicode.hpp"
+
+namespace weir::parser {
+namespace {
+
+constexpr std::size_t kContext = 80;
+
+/// Control characters and broken UTF-8 must not reach a terminal.
+std::string printable(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const Decoded next = decodeUtf8(text);
+    if (next.length == 0 || next.code < 0x20 || (next.code >= 0x7f && next.code < 0xa0)) {
+      out += text[0] == '\t' ? ' ' : '?';
+    } else {
+      out += text.substr(0, next.length);
+    }
+    text.remove_prefix(std::max<std::size_t>(next.length, 1));
+  }
+  return out;
+}
+
+std::size_t characterStart(std::string_view text, std::size_t at) {
+  while (at > 0 && at < text.size() && isContinuation(text[at])) --at;
+  return at;
+}
+
+/// A loop of this shape is vectorised, which std::count's wide counter prevents.
+std::uint64_t countLineFeeds(std::string_view text) {
+  constexpr std::size_t kRun = 240;
+  std::uint64_t total = 0;
+  for (; text.size() >= kRun; text.remove_prefix(kRun)) {
+    std::uint8_t inRun = 0;
+    for (std::size_t i = 0; i < kRun; ++i) inRun = static_cast<std::uint8_t>(inRun + (text[i] == '\n' ? 1 : 0));
+    total += inRun;
+  }
+  return total + static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n'));
+}
+
+}  // namespace
+
+void Place::skip(std::string_view text) {
+  const std::size_t lastBreak = text.rfind('\n');
+  if (lastBreak != std::string_view::npos) {
+    line += countLineFeeds(text);
+    column = 1;
+    text.remove_prefix(lastBreak + 1);
+  }
+  column += countCharacters(text);
+}
+
+SyntaxError errorIn(std::string_view text, Place start, Span span, std::string_view cause, std::string_view hint) {
+  const std::size_t at = std::min<std::size_t>(span.offset, text.size());
+  start.skip(text.substr(0, at));
+
+  const std::size_t lineStart = at == 0 ? 0 : text.find_last_of("\r\n", at - 1) + 1;
+  const std::size_t lineEnd = std::min(text.find_first_of("\r\n", at), text.size());
+  const std::size_t from = at - lineStart > kContext ? characterStart(text, at - kContext) : lineStart;
+  const std::size_t to = lineEnd - at > kContext ? characterStart(text, at + kContext) : lineEnd;
+  const std::string before = (from > lineStart ? "..." : "") + printable(text.substr(from, at - from));
+  const std::string_view after = text.substr(at, std::max(to, at) - at);
+  const std::size_t marked = std::max<std::size_t>(countCharacters(after.substr(0, span.length)), 1);
+
+  std::string message = fmt::format("{}:{}:{}: {}\n    {}{}{}\n    {}^{}", start.file, start.line, start.column, cause,
+                                    before, printable(after), to < lineEnd ? "..." : "",
+                                    std::string(countCharacters(before), ' '), std::string(marked - 1, '~'));
+  if (!hint.empty()) message += fmt::format("\n{}", hint);
+  return {std::move(start), message};
+}
+
+std::string SourceText::where(std::uint64_t offset) const {
+  Place place{name, 1, 1};
+  place.skip(std::string_view(text).substr(0, offset));
+  return fmt::format("{}:{}:{}", name, place.line, place.column);
+}
+
+std::string excerpt(std::string_view text) {
+  if (text.size() <= kContext) return printable(text);
+  return printable(text.substr(0, characterStart(text, kContext))) + "...";
+}
+
+}  // namespace weir::parser

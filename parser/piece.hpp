@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "parser/error.hpp"
+
+namespace weir::parser {
+
+enum class TermKind : std::uint8_t {
+  Iri,
+  Blank,      ///< with the label that the input gave it
+  Anonymous,  ///< a blank node that the reader numbered
+  String,
+  LangString,
+  Typed,
+};
+
+/// Some statements of an input, as text: all of a block, or a stretch of a long one.
+struct Piece {
+  using Index = std::uint32_t;
+  static constexpr Index kNone = ~Index{0};
+  /// A reader ends a piece at the first statement boundary after this many quads.
+  static constexpr std::size_t kFull = 512;
+
+  struct Term {
+    std::size_t offset;
+    std::uint32_t length;
+    Index tag;  ///< the datatype or the language, which comes earlier or later in `terms`
+    TermKind kind;
+  };
+  struct Quad {
+    Index subject, predicate, object, graph;
+  };
+
+  std::string text;
+  std::vector<Term> terms;
+  std::vector<Quad> quads;
+  std::vector<std::pair<std::string, std::string>> prefixes;
+  bool endsBlock = false;
+  Place place;  ///< where the block starts, if the reader was asked to keep track
+
+  std::string_view textOf(const Term& term) const { return {text.data() + term.offset, term.length}; }
+
+  /// Makes a term of the text from `offset` to the end.
+  Index finishTerm(TermKind kind, std::size_t offset, Index tag = kNone) {
+    terms.push_back({offset, static_cast<std::uint32_t>(text.size() - offset), tag, kind});
+    return static_cast<Index>(terms.size() - 1);
+  }
+  Index addTerm(TermKind kind, std::string_view value, Index tag = kNone) {
+    text += value;
+    return finishTerm(kind, text.size() - value.size(), tag);
+  }
+  void clear() {
+    text.clear();
+    terms.clear();
+    quads.clear();
+    prefixes.clear();
+    endsBlock = false;
+  }
+};
+
+/// An input, read a piece at a time.
+class PieceReader {
+ public:
+  virtual ~PieceReader() = default;
+  /// Replaces `piece` by the next one, or returns false at the end. After a SyntaxError, the pieces of the broken
+  /// block that were already handed over are void, and reading goes on at the next block.
+  virtual bool next(Piece& piece) = 0;
+};
+
+}  // namespace weir::parser

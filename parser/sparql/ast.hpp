@@ -1,0 +1,195 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parser/error.hpp"
+#include "parser/sparql/op.hpp"
+
+/// SPARQL 1.1 queries and updates as written, with prefixes expanded and IRIs resolved.
+namespace weir::ast {
+
+using parser::Span;
+
+struct Term {
+  enum class Kind : std::uint8_t { None, Variable, Iri, Blank, String, LangString, Typed };
+
+  Kind kind = Kind::None;
+  std::string text;
+  std::string tag;  ///< the datatype or the language
+  Span span;
+
+  bool isNone() const { return kind == Kind::None; }
+  bool isVariable() const { return kind == Kind::Variable; }
+  bool isBlank() const { return kind == Kind::Blank; }
+};
+
+struct Path {
+  enum class Kind : std::uint8_t { Link, Inverse, Sequence, Alternative, ZeroOrOne, ZeroOrMore, OneOrMore, Negated };
+
+  Kind kind = Kind::Link;
+  std::string iri;
+  std::vector<Path> parts;  ///< under Negated, links and inverted links
+};
+
+struct Triple {
+  Term subject;
+  Term predicate;  ///< None if there is a path
+  Term object;
+  std::shared_ptr<const Path> path;
+};
+
+/// Triples of a template, and the graph they go to.
+struct GraphTemplate {
+  Term graph;
+  std::vector<Triple> triples;
+};
+using Template = std::vector<GraphTemplate>;
+
+struct Pattern;
+
+struct Expression {
+  Op op = Op::Constant;
+  /// The variable, the constant, the IRI of a Call, the base of IRI(), or the separator of GROUP_CONCAT.
+  Term term;
+  std::vector<Expression> arguments;
+  std::shared_ptr<const Pattern> pattern;  ///< of EXISTS
+  bool distinct = false;
+};
+
+struct Table {
+  std::vector<Term> variables;
+  std::vector<std::vector<Term>> rows;
+};
+
+/// BDPL: an expression over events.
+struct EventExpression {
+  enum class Kind : std::uint8_t { Event, NotEvent, Sequence, And, Or, Repeat };
+
+  Kind kind = Kind::Event;
+  Span span;
+  Term graph;
+  std::shared_ptr<const Pattern> body;
+  std::vector<EventExpression> operands;
+  std::uint64_t times = 0;
+  std::vector<Term> same;
+};
+
+struct EventPattern {
+  enum class Scope : std::uint8_t { Sliding, Tumbling, Count };
+
+  EventExpression expression;
+  Term size;
+  Scope scope = Scope::Sliding;
+};
+
+struct Select;
+
+struct Pattern {
+  // clang-format off
+  enum class Kind : std::uint8_t {
+    Group, Triples, Union, Optional, Minus, Graph, Window, Service, Filter, Bind, Values, Subquery, Events,
+  };
+  // clang-format on
+
+  Kind kind = Kind::Group;
+  Span span;
+  std::vector<Pattern> parts;  ///< a group's elements, a union's groups, or the one group of an operator
+  std::vector<Triple> triples;
+  Term term;  ///< the graph, window or endpoint, or the variable of a BIND
+  std::shared_ptr<const Expression> expression;
+  std::shared_ptr<const Table> table;
+  std::shared_ptr<const Select> query;
+  std::shared_ptr<const EventPattern> events;
+  bool silent = false;
+  std::string prologue;  ///< the declarations that the text of a SERVICE needs
+};
+
+/// An expression with the variable that takes its value; one of the two may be missing.
+struct Binding {
+  Term variable;
+  std::optional<Expression> expression;
+};
+
+struct OrderCondition {
+  Expression expression;
+  bool descending = false;
+};
+
+/// A WHERE clause with its modifiers. Every form of rule has one.
+struct Select {
+  bool distinct = false;
+  bool all = true;
+  std::vector<Binding> projection;
+  Pattern where;
+  bool grouped = false;  ///< by GROUP BY or by an aggregate
+  std::vector<Binding> groupBy;
+  std::vector<Expression> having;
+  std::vector<OrderCondition> orderBy;
+  std::optional<std::uint64_t> limit;
+  std::uint64_t offset = 0;
+  std::optional<Table> values;
+};
+
+/// RSP-QL's FROM NAMED WINDOW, or C-SPARQL's FROM STREAM, which has no name.
+struct Window {
+  Term name;
+  Term channel;
+  bool countsEvents = false;
+  Term range;
+  Term step;
+};
+
+struct Dataset {
+  std::vector<Term> defaults;
+  std::vector<Term> named;
+  std::vector<Window> windows;
+
+  /// Whether the rule chooses the stored graphs it sees.
+  bool isRestricted() const { return !defaults.empty() || !named.empty(); }
+};
+
+struct Annotations {
+  enum class Selection : std::uint8_t { All, First, Last };
+
+  std::string name;
+  std::int64_t priority = 0;
+  bool maintained = false;
+  bool inconsistency = false;
+  Selection selection = Selection::All;
+  bool exclusive = false;
+};
+
+struct GraphReference {
+  enum class Kind : std::uint8_t { Default, Named, AllNamed, All };
+
+  Kind kind = Kind::Default;
+  Term iri;
+};
+
+struct Rule {
+  enum class Form : std::uint8_t { Select, Ask, Describe, Modify, Load, Clear, Drop, Create, Add, Move, Copy };
+  enum class Stream : std::uint8_t { All, Inserted, Deleted };
+
+  Form form = Form::Modify;  ///< Modify covers CONSTRUCT and every update with a template
+  Annotations annotations;
+  Span span;
+  Select query;
+  Dataset dataset;
+  Stream stream = Stream::All;
+  std::optional<Template> deletes;
+  std::optional<Template> inserts;
+  std::optional<Template> constructs;
+  std::vector<Term> described;
+  Term with;
+  GraphReference from;
+  GraphReference to;
+  bool silent = false;
+
+  bool managesGraphs() const { return form >= Form::Load; }
+};
+
+}  // namespace weir::ast

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "parser/sparql/ast.hpp"
+#include "parser/sparql/lexer.hpp"
+#include "parser/sparql/parser.hpp"
+#include "parser/string_map.hpp"
+
+namespace weir::parser {
+
+/// Recursive descent over https://www.w3.org/TR/sparql11-query/#sparqlGrammar, whose productions name the functions.
+class Grammar {
+ public:
+  Grammar(const SourceText& source, const Options& options, Language language);
+
+  /// Reads the next rule, or returns false at the end of the file.
+  bool rule(ast::Rule& rule, std::vector<std::string>& warnings);
+  const Lexer& lexer() const { return in_; }
+
+ private:
+  /// Counts towards --max-nesting while it lives. A link of a chain such as a + b + c weighs less than a bracket.
+  class Nesting {
+   public:
+    static constexpr std::uint64_t kLinksInALevel = 16;
+
+    explicit Nesting(Grammar& grammar, std::uint64_t links = kLinksInALevel)
+        : grammar_(grammar), before_(grammar.depth_) {
+      deepen(links);
+    }
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { grammar_.depth_ = before_; }
+    void deepen(std::uint64_t links = 1);
+
+   private:
+    Grammar& grammar_;
+    std::uint64_t before_;
+  };
+  /// What a block of triples may hold.
+  enum class Place { Where, Template, DeleteTemplate, InsertData, DeleteData };
+
+  // triples.cpp
+  bool at(Token::Kind kind) const { return in_.token().kind == kind; }
+  std::uint64_t offset() const { return in_.token().span.offset; }
+  ast::Term tokenAs(ast::Term::Kind kind);
+  ast::Term variable();
+  ast::Term iri();
+  ast::Term varOrIri();
+  bool atLiteral() const;
+  ast::Term literal();
+  std::uint64_t integer();
+  ast::Term blankNode();
+  ast::Term freshBlankNode(Span span);
+  void refuseBlankNode(Span span) const;
+  bool atTriples() const;
+  bool atVerb() const;
+  void triplesSameSubject(std::vector<ast::Triple>& out);
+  void propertyList(const ast::Term& subject, std::vector<ast::Triple>& out);
+  void verb(ast::Triple& triple);
+  ast::Term graphNode(std::vector<ast::Triple>& out);
+  ast::Term collection(std::vector<ast::Triple>& out);
+  ast::Path pathAlternative();
+  ast::Path pathSequence();
+  ast::Path pathElement();
+  ast::Path pathPrimary();
+  ast::Path pathLink();
+  ast::Template quads(Place place, bool allowsGraphs = true);
+  void triplesTemplate(std::vector<ast::Triple>& out);
+
+  // expressions.cpp
+  ast::Expression expression();
+  ast::Expression conjunction();
+  ast::Expression relational();
+  ast::Expression additive();
+  ast::Expression multiplicative();
+  ast::Expression unary();
+  ast::Expression primary();
+  ast::Expression bracketted();
+  bool atConstraint() const;
+  ast::Expression constraint();
+  ast::Expression iriOrFunction();
+  ast::Expression builtInCall();
+  ast::Expression exists();
+  void aggregateArguments(ast::Expression& call);
+  void expressionList(ast::Expression& call);
+
+  // patterns.cpp
+  ast::Pattern groupGraphPattern();
+  bool graphPatternNotTriples(ast::Pattern& element);
+  void groupOrUnion(ast::Pattern& element);
+  void service(ast::Pattern& element);
+  void bind(ast::Pattern& element);
+  ast::Table dataBlock();
+  void selectClause(ast::Select& query);
+  void whereAndModifiers(ast::Select& query);
+  void solutionModifiers(ast::Select& query);
+  ast::Binding groupCondition();
+  bool orderCondition(ast::Select& query);
+
+  // streams.cpp
+  void needRules(Span span, std::string_view what) const;
+  void registerClause(ast::Rule& rule);
+  void datasetClauses(std::string_view keyword, ast::Dataset& dataset);
+  ast::Window windowClause(ast::Term name);
+  void window(ast::Pattern& element);
+  ast::EventExpression eventOperands(std::size_t level);
+  ast::EventExpression eventPrimary();
+
+  // forms.cpp
+  void form(ast::Rule& rule);
+  bool queryForm(ast::Rule& rule);
+  void construct(ast::Rule& rule);
+  void modify(ast::Rule& rule);
+  bool graphManagement(ast::Rule& rule);
+  ast::GraphReference graphReference(bool allowsMany, bool needsKeyword);
+
+  const SourceText& source_;
+  Lexer in_;
+  Language language_;
+  std::uint64_t maxNesting_;
+  std::uint64_t depth_ = 0;
+  Place place_ = Place::Where;
+  bool allowsAggregates_ = false;
+  bool sawAggregate_ = false;
+  std::uint64_t rules_ = 0;
+  std::uint64_t freshBlankNodes_ = 0;
+  std::uint64_t basicPatterns_ = 0;
+  std::uint64_t basicPattern_ = 0;
+  StringMap<std::uint64_t> patternOfLabel_;
+  StringMap<std::uint64_t> operationOfLabel_;
+};
+
+}  // namespace weir::parser

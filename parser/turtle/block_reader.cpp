@@ -1,0 +1,91 @@
+#include "parser/turtle/block_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+namespace weir::parser {
+
+BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options)
+    : source_(asUtf8(std::move(source), options.name)),
+      in_(*source_, options),
+      syntax_(options.syntax),
+      wholeDocument_(options.wholeDocument),
+      tracksPlaces_(options.tracksPlaces),
+      maxBlockSize_(options.wholeDocument ? std::numeric_limits<std::uint64_t>::max() : options.limits.unitSize) {}
+
+bool BlockReader::next(Piece& piece) {
+  constexpr std::size_t kFullText = std::size_t{1} << 20U;
+  piece_ = &piece;
+  piece.clear();
+  if (std::exchange(broken_, false)) recover();
+  try {
+    startPiece();
+    while (!piece.endsBlock && piece.quads.size() < Piece::kFull && piece.text.size() < kFullText) {
+      if (!statement()) return !piece.quads.empty() || !piece.prefixes.empty();
+      if (wholeDocument_) piece.endsBlock = false;
+    }
+  } catch (const SyntaxError&) {
+    broken_ = true;
+    throw;
+  }
+  if (tracksPlaces_) piece.place = blockPlace_;
+  return true;
+}
+
+int BlockReader::skipSpaceSlowly() {
+  for (;;) {
+    in_.release();
+    const int c = in_.peek();
+    if (c == '#') {
+      in_.comment(true);
+    } else if (isSpace(c)) {
+      in_.advance();
+    } else if (c == 0xef && in_.peek(1) == 0xbb && in_.peek(2) == 0xbf) {
+      in_.advance(3);  // the byte order mark of a file that was appended to another
+    } else {
+      return c;
+    }
+  }
+}
+
+void BlockReader::startBlock() {
+  blockStart_ = in_.offset();
+  if (tracksPlaces_) blockPlace_ = in_.place();
+}
+
+void BlockReader::failTooLarge() const {
+  in_.failHere(fmt::format("this block is larger than {} bytes (--max-unit-size)", maxBlockSize_),
+               "to read the file as one unit, use --input-document");
+}
+
+Piece::Index BlockReader::blankNode() {
+  const std::size_t start = piece_->text.size();
+  in_.blankNodeLabel(piece_->text);
+  return piece_->finishTerm(TermKind::Blank, start);
+}
+
+void BlockReader::addLanguage(Index literal) {
+  const std::size_t start = piece_->text.size();
+  in_.languageTag(piece_->text);
+  const Index language = piece_->finishTerm(TermKind::String, start);
+  piece_->terms[literal].kind = TermKind::LangString;
+  piece_->terms[literal].tag = language;
+}
+
+void BlockReader::passDatatypeMark() {
+  in_.advance();
+  if (!in_.accept('^')) in_.expected("\"^^\" and a datatype");
+}
+
+void BlockReader::setDatatype(Index literal, Index datatype) {
+  piece_->terms[literal].kind = TermKind::Typed;
+  piece_->terms[literal].tag = datatype;
+}
+
+std::unique_ptr<PieceReader> makeReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options) {
+  const bool lines = options.syntax == Syntax::NQuads || options.syntax == Syntax::NTriples;
+  return lines ? makeLineReader(std::move(source), options) : makeTrigReader(std::move(source), options);
+}
+
+}  // namespace weir::parser

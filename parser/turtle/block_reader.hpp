@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+
+#include "parser/scanner.hpp"
+#include "parser/turtle/reader.hpp"
+
+namespace weir::parser {
+
+/// What the readers of the line formats and of Turtle and TriG have in common.
+class BlockReader : public PieceReader {
+ public:
+  BlockReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options);
+
+  bool next(Piece& piece) final;
+
+ protected:
+  using Index = Piece::Index;
+
+  /// Reads the next statement or directive, and sets piece().endsBlock if that completes a block.
+  /// Returns false at the end of the input.
+  virtual bool statement() = 0;
+  /// Moves from the place of an error to the start of the next block.
+  virtual void recover() = 0;
+  /// Called before the first statement of each piece.
+  virtual void startPiece() {}
+
+  /// Skips white space and comments, and returns the byte after them.
+  int skipSpace() {
+    const char* text = in_.here();
+    std::size_t count = 0;
+    while (isSpace(text[count])) ++count;
+    in_.advance(count);
+    in_.release();
+    const auto c = static_cast<unsigned char>(text[count]);
+    return c == '#' || c == 0 || c == 0xef ? skipSpaceSlowly() : c;
+  }
+  void startBlock();
+  void addQuad(Index subject, Index predicate, Index object, Index graph) {
+    piece_->quads.push_back({subject, predicate, object, graph});
+    if (in_.offset() - blockStart_ > maxBlockSize_) failTooLarge();
+  }
+  Index blankNode();
+  /// Makes `literal` a language-tagged string; the cursor is at the "@".
+  void addLanguage(Index literal);
+  /// Passes the "^^" at the cursor.
+  void passDatatypeMark();
+  void setDatatype(Index literal, Index datatype);
+
+  Piece& piece() { return *piece_; }
+  Scanner& in() { return in_; }
+  Syntax syntax() const { return syntax_; }
+  std::uint64_t blockStart() const { return blockStart_; }
+
+ private:
+  int skipSpaceSlowly();
+  [[noreturn]] void failTooLarge() const;
+
+  std::unique_ptr<ByteSource> source_;
+  Scanner in_;
+  Syntax syntax_;
+  bool wholeDocument_;
+  bool tracksPlaces_;
+  std::uint64_t maxBlockSize_;
+  std::uint64_t blockStart_ = 0;
+  Place blockPlace_;
+  Piece* piece_ = nullptr;
+  bool broken_ = false;
+};
+
+std::unique_ptr<PieceReader> makeLineReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options);
+std::unique_ptr<PieceReader> makeTrigReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options);
+
+}  // namespace weir::parser

@@ -1,0 +1,118 @@
+#include <cstring>
+
+#include "parser/turtle/block_reader.hpp"
+
+namespace weir::parser {
+namespace {
+
+/// N-Triples and N-Quads (https://www.w3.org/TR/n-quads/#sec-grammar).
+class LineReader final : public BlockReader {
+ public:
+  using BlockReader::BlockReader;
+
+ private:
+  void startPiece() override { subject_ = graph_ = Piece::kNone; }
+
+  bool statement() override {
+    if (!lineEnded_) endOfLine();
+    if (skipSpace() == Cursor::kEnd) return false;
+    startBlock();
+    subject_ = resource(subject_, "a subject");
+    if (skipBlanks() != '<') in().expected("a predicate in <...>");
+    const Index predicate = iri();
+    const Index object = skipBlanks() == '"' ? literal() : resource(Piece::kNone, "an object");
+    const int c = skipBlanks();
+    const bool hasGraph = c == '<' || c == '_';
+    if (hasGraph && syntax() == Syntax::NTriples) {
+      in().expected("\".\"", "a line with a graph name is N-Quads: name the file .nq or use --input-nq");
+    }
+    graph_ = hasGraph ? resource(graph_, "a graph name") : Piece::kNone;
+    if (skipBlanks() != '.') in().expected("\".\"");
+    in().advance();
+    lineEnded_ = false;
+    if (in().ready()) endOfLine();
+    addQuad(subject_, predicate, object, graph_);
+    piece().endsBlock = true;
+    return true;
+  }
+
+  void recover() override {
+    in().comment(true);
+    lineEnded_ = true;
+  }
+
+  /// Checks the rest of the line, as far as it has arrived.
+  void endOfLine() {
+    while (in().accept(' ') || in().accept('\t')) {
+      in().release();
+      if (!in().ready()) return;
+    }
+    const int c = in().peek();
+    if (c != '\n' && c != '\r' && c != '#' && c != Cursor::kEnd) in().expected("the end of the line");
+    lineEnded_ = true;
+  }
+
+  int skipBlanks() {
+    for (;; in().advance()) {
+      in().release();
+      const int c = in().peek();
+      if (c != ' ' && c != '\t') return c;
+    }
+  }
+
+  Index iri() {
+    const std::uint64_t at = in().offset();
+    const std::size_t start = piece().text.size();
+    in().iriReference(piece().text);
+    if (!hasScheme(std::string_view(piece().text).substr(start))) {
+      in().fail({at, in().offset() - at}, "N-Triples and N-Quads need absolute IRIs",
+                "to resolve relative ones, read the file as Turtle with --input-ttl");
+    }
+    return piece().finishTerm(TermKind::Iri, start);
+  }
+
+  /// Passes the IRI at the cursor if it is `previous` again, as subjects and graph names mostly are.
+  bool repeats(Index previous) {
+    if (previous == Piece::kNone || piece().terms[previous].kind != TermKind::Iri) return false;
+    const std::string_view text = piece().textOf(piece().terms[previous]);
+    if (in().buffered() < text.size() + 2 || in().here()[text.size() + 1] != '>' ||
+        std::memcmp(in().here() + 1, text.data(), text.size()) != 0) {
+      return false;
+    }
+    in().advance(text.size() + 2);
+    return true;
+  }
+
+  Index resource(Index previous, std::string_view role) {
+    if (in().peek() == '<') return repeats(previous) ? previous : iri();
+    if (in().peek() != '_') in().expected(role);
+    return blankNode();
+  }
+
+  Index literal() {
+    const std::size_t start = piece().text.size();
+    in().string(piece().text, false);
+    const Index literal = piece().finishTerm(TermKind::String, start);
+    const int c = skipBlanks();
+    if (c == '@') {
+      addLanguage(literal);
+    } else if (c == '^') {
+      passDatatypeMark();
+      if (skipBlanks() != '<') in().expected("a datatype in <...>");
+      setDatatype(literal, iri());
+    }
+    return literal;
+  }
+
+  Index subject_ = Piece::kNone;
+  Index graph_ = Piece::kNone;
+  bool lineEnded_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<PieceReader> makeLineReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options) {
+  return std::make_unique<LineReader>(std::move(source), options);
+}
+
+}  // namespace weir::parser

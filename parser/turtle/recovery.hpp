@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "parser/scanner.hpp"
+
+namespace weir::parser {
+
+/// Moves from an error in Turtle or TriG to where the next block most likely starts: after the broken block's "}" or
+/// the broken statement's ".", or at a later line that opens a graph, since the closing mark may be what is missing.
+void skipBrokenBlock(Scanner& in, std::uint64_t blockStart, bool insideGraph);
+
+}  // namespace weir::parser

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+/// The IRIs that the Turtle and SPARQL grammars themselves produce.
+namespace weir::parser::iri {
+
+constexpr std::string_view kXsd = "http://www.w3.org/2001/XMLSchema#";
+constexpr std::string_view kRdf = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+constexpr std::string_view kWeir = "urn:weir:";
+constexpr std::string_view kType = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type";
+constexpr std::string_view kFirst = "http://www.w3.org/1999/02/22-rdf-syntax-ns#first";
+constexpr std::string_view kRest = "http://www.w3.org/1999/02/22-rdf-syntax-ns#rest";
+constexpr std::string_view kNil = "http://www.w3.org/1999/02/22-rdf-syntax-ns#nil";
+constexpr std::string_view kBoolean = "http://www.w3.org/2001/XMLSchema#boolean";
+constexpr std::string_view kInteger = "http://www.w3.org/2001/XMLSchema#integer";
+constexpr std::string_view kDecimal = "http://www.w3.org/2001/XMLSchema#decimal";
+constexpr std::string_view kDouble = "http://www.w3.org/2001/XMLSchema#double";
+
+}  // namespace weir::parser::iri
