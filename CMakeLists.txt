@@ -14,3 +14,4 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
 
 add_subdirectory(parser)
+add_subdirectory(engine)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace weir::engine {
+
+enum class Density { Dense, Sparse };
+
+/// Moves a block to one of `after` bytes whose new part is zero. Throws std::bad_alloc.
+void* growZeroed(void* block, std::size_t before, std::size_t after, Density density);
+void freeZeroed(void* block, std::size_t size);
+
+/// An array of zeros that grows without copying once it is large, and takes memory only where it has been written.
+/// A dense one asks for huge pages.
+template <class T, Density kDensity = Density::Dense>
+class PagedArray {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  PagedArray() = default;
+  explicit PagedArray(std::size_t size) { cover(size); }
+  PagedArray(PagedArray&& other) noexcept { swap(other); }
+  PagedArray& operator=(PagedArray&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~PagedArray() { freeZeroed(data_, size_ * sizeof(T)); }
+
+  /// Makes room for at least `size` elements, which may move them all.
+  void cover(std::size_t size) {
+    if (size <= size_) return;
+    size = std::max(size, size_ + size_ / 2);
+    data_ = static_cast<T*>(growZeroed(data_, size_ * sizeof(T), size * sizeof(T), kDensity));
+    size_ = size;
+  }
+  std::size_t size() const { return size_; }
+  T& operator[](std::size_t index) { return data_[index]; }
+  const T& operator[](std::size_t index) const { return data_[index]; }
+  const T* begin() const { return data_; }
+  const T* end() const { return data_ + size_; }
+
+ private:
+  void swap(PagedArray& other) {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+  }
+
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/base/hash.hpp"
+#include "engine/base/paged_array.hpp"
+
+namespace weir::engine {
+
+/// The slots of a hash table with linear probing. A Slot has a `hash` and a `value`, which is 0 if the slot is free.
+/// Keys live elsewhere, so a table of millions of rows costs eight bytes a slot.
+template <class Slot>
+class ProbedTable {
+ public:
+  /// The slot whose value has this hash and passes `matches`, or else the free slot where it would go.
+  template <class Matches>
+  Slot& locate(Hash hash, const Matches& matches) {
+    for (std::uint32_t at = hash & mask_;; at = (at + 1) & mask_) {
+      Slot& slot = slots_[at];
+      if (slot.value == 0 || (slot.hash == hash && matches(slot.value))) return slot;
+    }
+  }
+  template <class Matches>
+  const Slot& locate(Hash hash, const Matches& matches) const {
+    return const_cast<ProbedTable*>(this)->locate(hash, matches);
+  }
+  void prefetch(Hash hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+
+  /// Fills the free slot that locate() gave. Other slots may move.
+  void fill(Slot& slot, const Slot& content) {
+    slot = content;
+    if (++size_ > limit_) rebuild(2 * (std::size_t{mask_} + 1), [](std::uint32_t) { return true; });
+  }
+
+  /// Frees a slot, and closes the gap.
+  void vacate(Slot& slot) {
+    auto gap = static_cast<std::uint32_t>(&slot - slots_.begin());
+    for (std::uint32_t at = (gap + 1) & mask_; slots_[at].value != 0; at = (at + 1) & mask_) {
+      if (((at - slots_[at].hash) & mask_) >= ((at - gap) & mask_)) {
+        slots_[gap] = slots_[at];
+        gap = at;
+      }
+    }
+    slots_[gap] = {};
+    --size_;
+  }
+  void erase(Hash hash, std::uint32_t value) {
+    vacate(locate(hash, [=](std::uint32_t other) { return other == value; }));
+  }
+  /// Drops every value that does not pass `keep`.
+  template <class Keep>
+  void retain(const Keep& keep) {
+    rebuild(std::size_t{mask_} + 1, keep);
+  }
+  std::size_t size() const { return size_; }
+  std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
+
+ private:
+  static constexpr std::uint32_t kSmallest = 8;
+
+  template <class Keep>
+  void rebuild(std::size_t capacity, const Keep& keep) {
+    // A table that fits the cache is kept sparse, since a second probe costs a mispredicted branch.
+    constexpr std::size_t kCached = std::size_t{1} << 15U;
+    const PagedArray<Slot> old = std::exchange(slots_, PagedArray<Slot>(capacity));
+    mask_ = static_cast<std::uint32_t>(capacity - 1);
+    limit_ = capacity <= kCached ? capacity / 4 : capacity / 4 * 3;
+    size_ = 0;
+    for (const Slot& slot : old) {
+      if (slot.value == 0 || !keep(slot.value)) continue;
+      locate(slot.hash, [](std::uint32_t) { return false; }) = slot;
+      ++size_;
+    }
+  }
+
+  PagedArray<Slot> slots_{kSmallest};
+  std::uint32_t mask_ = kSmallest - 1;
+  std::size_t size_ = 0;
+  std::size_t limit_ = kSmallest / 4;
+};
+
+struct NumberSlot {
+  Hash hash;
+  std::uint32_t value;
+};
+/// A set of numbers other than 0, each found by the hash of what it stands for.
+using NumberSet = ProbedTable<NumberSlot>;
+
+}  // namespace weir::engine

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+namespace weir::engine {
+
+/// Memory for short texts that come and go, with a free list for each size and no header.
+class TextPool {
+ public:
+  static constexpr std::size_t kLongest = 256;
+
+  /// `size` is at most kLongest.
+  char* allocate(std::size_t size) {
+    char*& head = free_[sizeClass(size)];
+    if (char* block = head; block != nullptr) {
+      std::memcpy(&head, block, sizeof head);
+      return block;
+    }
+    const std::size_t rounded = (sizeClass(size) + 1) * kGrain;
+    if (left_ < rounded) {
+      pages_.push_back(std::make_unique_for_overwrite<Page>());
+      left_ = sizeof(Page);
+    }
+    left_ -= rounded;
+    return pages_.back()->data() + sizeof(Page) - left_ - rounded;
+  }
+  void release(char* block, std::size_t size) {
+    char*& head = free_[sizeClass(size)];
+    std::memcpy(block, &head, sizeof head);
+    head = block;
+  }
+
+ private:
+  static constexpr std::size_t kGrain = 8;
+  using Page = std::array<char, std::size_t{64} << 10U>;
+  static std::size_t sizeClass(std::size_t size) { return size == 0 ? 0 : (size - 1) / kGrain; }
+
+  std::array<char*, kLongest / kGrain> free_{};
+  std::vector<std::unique_ptr<Page>> pages_;
+  std::size_t left_ = 0;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,1 @@
+weir_layer(expr USES rdf LIBRARIES PkgConfig::weir_text)

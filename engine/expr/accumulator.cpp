@@ -1,0 +1,134 @@
+#include "engine/expr/accumulator.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "engine/expr/exact_sum.hpp"
+#include "engine/rdf/comparison.hpp"
+#include "engine/rdf/number.hpp"
+
+namespace weir::engine {
+namespace {
+
+class Counter final : public Accumulator {
+ public:
+  void add(Id term, std::int64_t count) override { count_ += term == id::kUnbound ? 0 : count; }
+  Value result(Room& /*room*/) const override { return Value::integer(count_); }
+
+ private:
+  std::int64_t count_ = 0;
+};
+
+class Adder final : public Accumulator {
+ public:
+  Adder(const Dictionary& terms, bool averages) : terms_(terms), averages_(averages) {}
+
+  void add(Id term, std::int64_t count) override {
+    count_ += count;
+    if (terms_[term].isNumeric()) {
+      sum_.add(terms_[term], count);
+    } else {
+      errors_ += count;
+    }
+  }
+  Value result(Room& room) const override {
+    if (errors_ > 0) return {};
+    const Value sum = sum_.value(room.scratch);
+    if (!averages_ || count_ == 0 || sum.isNone()) return sum;
+    return calculate(Arithmetic::Divide, sum, Value::integer(count_), room.scratch);
+  }
+
+ private:
+  const Dictionary& terms_;
+  bool averages_;
+  ExactSum sum_;
+  std::int64_t count_ = 0;
+  std::int64_t errors_ = 0;
+};
+
+/// MIN, MAX, SAMPLE and GROUP_CONCAT, which need the values themselves.
+class Collector final : public Accumulator {
+ public:
+  Collector(const Dictionary& terms, const Aggregate& aggregate) : aggregate_(aggregate), values_(ByTerm{&terms}) {}
+
+  void add(Id term, std::int64_t count) override {
+    if (term == id::kUnbound) {
+      errors_ += count;
+      return;
+    }
+    const auto at = values_.try_emplace(term, 0).first;
+    at->second += count;
+    if (at->second == 0) values_.erase(at);
+  }
+  Value result(Room& room) const override {
+    if (aggregate_.op == Op::GroupConcat) return errors_ > 0 ? Value{} : concatenation(room);
+    if (values_.empty()) return {};
+    return terms()[aggregate_.op == Op::Max ? values_.rbegin()->first : values_.begin()->first];
+  }
+  void mark(Marks& marks) const override {
+    for (const auto& entry : values_) marks.add(entry.first);
+  }
+
+ private:
+  struct ByTerm {
+    const Dictionary* terms;
+    bool operator()(Id a, Id b) const { return a != b && termOrder((*terms)[a], (*terms)[b]) == Order::Less; }
+  };
+
+  const Dictionary& terms() const { return *values_.key_comp().terms; }
+  Value concatenation(Room& room) const {
+    std::string text;
+    std::string_view separator;
+    for (const auto& [term, count] : values_) {
+      if (terms()[term].type == Type::Blank) return {};
+      for (std::int64_t i = 0; i < count; ++i) {
+        text.append(std::exchange(separator, aggregate_.separator)).append(terms()[term].text());
+        if (text.size() <= room.longest) continue;
+        room.isTooLong = true;
+        return {};
+      }
+    }
+    return Value::string(room.scratch.keep(text));
+  }
+
+  const Aggregate& aggregate_;
+  std::map<Id, std::int64_t, ByTerm> values_;
+  std::int64_t errors_ = 0;
+};
+
+class Distinct final : public Accumulator {
+ public:
+  explicit Distinct(std::unique_ptr<Accumulator> inner) : inner_(std::move(inner)) {}
+
+  void add(Id term, std::int64_t count) override {
+    const auto [at, isNew] = counts_.try_emplace(term, 0);
+    if (isNew) inner_->add(term, 1);
+    at->second += count;
+    if (at->second != 0) return;
+    counts_.erase(at);
+    inner_->add(term, -1);
+  }
+  Value result(Room& room) const override { return inner_->result(room); }
+  void mark(Marks& marks) const override {
+    for (const auto& entry : counts_) marks.add(entry.first);
+  }
+
+ private:
+  std::unique_ptr<Accumulator> inner_;
+  boost::unordered_flat_map<Id, std::int64_t> counts_;
+};
+
+std::unique_ptr<Accumulator> makePlain(const Aggregate& aggregate, const Dictionary& terms) {
+  if (aggregate.op == Op::Count) return std::make_unique<Counter>();
+  if (aggregate.op == Op::Sum || aggregate.op == Op::Avg) return std::make_unique<Adder>(terms, aggregate.op == Op::Avg);
+  return std::make_unique<Collector>(terms, aggregate);
+}
+
+}  // namespace
+
+std::unique_ptr<Accumulator> Accumulator::make(const Aggregate& aggregate, const Dictionary& terms) {
+  std::unique_ptr<Accumulator> plain = makePlain(aggregate, terms);
+  if (aggregate.distinct) return std::make_unique<Distinct>(std::move(plain));
+  return plain;
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "engine/expr/expression.hpp"
+#include "engine/expr/regex.hpp"
+#include "engine/rdf/comparison.hpp"
+#include "parser/options.hpp"
+
+namespace weir::engine {
+
+/// Evaluates expressions (https://www.w3.org/TR/sparql11-query/#expressions). An error is a value, not an exception.
+class Evaluator {
+ public:
+  struct Options {
+    std::uint64_t termSize = parser::Limits{}.termSize;
+    std::uint64_t regexSteps = 10'000'000;  ///< --max-regex-steps
+  };
+
+  Evaluator(Dictionary& terms, Options options);
+
+  Dictionary& terms() { return terms_; }
+  /// `row` holds the variables' terms.
+  Truth test(const Expr& expr, const Id* row) {
+    scratch_.reset();
+    row_ = row;
+    return truth(expr);
+  }
+  /// The value's text lasts until the next call.
+  Value evaluate(const Expr& expr, const Id* row) {
+    scratch_.reset();
+    row_ = row;
+    return value(expr);
+  }
+  Id term(const Expr& expr, const Id* row) { return terms_.intern(evaluate(expr, row)); }
+
+  /// Set when a limit is hit, which must not pass for a mere SPARQL error. The caller reports and clears it.
+  std::optional<std::string> failure;
+
+ private:
+  Value value(const Expr& expr) {
+    if (expr.op == Op::Variable) return terms_[row_[expr.value]];
+    return expr.op == Op::Constant ? terms_[expr.value] : compute(expr);
+  }
+  Value compute(const Expr& expr);
+  Truth truth(const Expr& expr);
+  Truth connective(const Expr& expr, Truth decisive);
+  Truth comparison(const Expr& expr);
+  Truth membership(const Expr& expr);
+  Truth sameTerm(const Value& a, const Value& b);
+  Truth textTest(const Expr& expr);
+  Truth matches(const Expr& expr);
+  Value call(const Expr& expr);
+  Value unary(Op op, const Value& argument);
+  Value constructTerm(const Expr& expr);
+  Value concatenate(const Expr& expr);
+  Value substring(const Expr& expr);
+  Value replace(const Expr& expr);
+  Value unique(const Expr& expr);
+  const Regex* regexOf(const Value& pattern, const Expr& call, std::size_t flagsAt);
+  bool fits(std::size_t size);
+  void failInRegex();
+
+  Dictionary& terms_;
+  Options options_;
+  Scratch scratch_;
+  const Id* row_ = nullptr;
+  RegexCache regexes_;
+  std::string secret_;  ///< makes random values differ from run to run
+};
+
+}  // namespace weir::engine

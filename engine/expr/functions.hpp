@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "engine/expr/expression.hpp"
+#include "parser/string_map.hpp"
+
+namespace weir::engine {
+
+/// Extension functions by IRI. It starts with INSTANS's and ours.
+class Functions {
+ public:
+  Functions();
+
+  void define(std::string_view iri, Function function);
+  /// Null if there is none.
+  std::shared_ptr<const Function> find(std::string_view iri) const;
+
+ private:
+  parser::StringMap<std::shared_ptr<const Function>> functions_;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,1 @@
+weir_layer(rdf USES base)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "engine/rdf/number.hpp"
+#include "engine/rdf/value.hpp"
+
+namespace weir::engine {
+
+/// The three values of SPARQL's logic.
+enum class Truth : std::uint8_t { False, True, Error };
+
+constexpr Truth truthOf(bool holds) { return holds ? Truth::True : Truth::False; }
+constexpr Truth negated(Truth truth) { return truth == Truth::Error ? truth : truthOf(truth == Truth::False); }
+
+Order compareOthers(const Value& a, const Value& b);
+/// The order behind "<": Unordered for a NaN, Incomparable where SPARQL raises a type error.
+inline Order compareValues(const Value& a, const Value& b) {
+  return a.isNumeric() && b.isNumeric() ? compareNumbers(a, b) : compareOthers(a, b);
+}
+/// The operator "=".
+Truth equalValues(const Value& a, const Value& b);
+/// https://www.w3.org/TR/sparql11-query/#ebv
+Truth effectiveBoolean(const Value& value);
+
+/// The order of ORDER BY, in which only terms of the same value tie.
+Order sortOrder(const Value& a, const Value& b);
+/// The same, with ties broken by the form, so that only the same term ties. The values must have their text.
+Order termOrder(const Value& a, const Value& b);
+
+/// A coarse place on a line: if a < b, then the two have the same scale and a's position is not greater.
+struct SortKey {
+  Type scale;
+  double position;
+};
+/// Nothing for the values that have no such line.
+std::optional<SortKey> sortKeyOf(const Value& value);
+
+}  // namespace weir::engine

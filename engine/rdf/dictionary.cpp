@@ -1,0 +1,129 @@
+#include "engine/rdf/dictionary.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <string>
+
+#include "engine/rdf/literal.hpp"
+#include "parser/unicode.hpp"
+#include "parser/vocabulary.hpp"
+
+namespace weir::engine {
+namespace {
+
+constexpr std::string_view kWorkingPrefix = "urn:weir:work:";
+
+std::size_t weightOf(std::size_t length) { return 1 + length / TextPool::kLongest; }
+
+}  // namespace
+
+Dictionary::Dictionary() : values_(id::kFirstFree) {
+  for (const char* name : {"string", "boolean", "decimal", "float", "double", "dateTime", "dateTimeStamp", "date",
+                           "time", "duration", "dayTimeDuration", "yearMonthDuration", "integer", "long", "int",
+                           "short", "byte", "nonNegativeInteger", "positiveInteger", "nonPositiveInteger",
+                           "negativeInteger", "unsignedLong", "unsignedInt", "unsignedShort", "unsignedByte"}) {
+    iri(std::string(parser::iri::kXsd) + name);
+  }
+  iri(std::string(parser::iri::kRdf) + "langString");
+  iri(parser::iri::kType);
+  iri("urn:weir:clock");
+  iri("urn:weir:now");
+  intern("false", id::kBoolean);
+  intern("true", id::kBoolean);
+}
+
+Dictionary::~Dictionary() {
+  for (Id id = id::kFirstFree; id < end_; ++id) {
+    if (values_[id].size > TextPool::kLongest) delete[] values_[id].data;
+  }
+}
+
+Hash Dictionary::hashText(std::string_view text) { return static_cast<Hash>(XXH3_64bits(text.data(), text.size())); }
+
+Id Dictionary::intern(std::string_view text, Id tag, Hash textHash) {
+  const Hash hash = textHash + tag * 0x9e3779b1U;
+  NumberSlot& slot = table_.locate(hash, [&](Id id) { return values_[id].tag == tag && values_[id].text() == text; });
+  if (slot.value != 0) return slot.value;
+  const Id id = create(text, tag);
+  table_.fill(slot, {hash, id});
+  return id;
+}
+
+Id Dictionary::create(std::string_view text, Id tag) {
+  constexpr Id kMostIds = Id{1} << 31U;
+  if (free_.empty()) {
+    if (end_ == kMostIds) throw Error("there are more than 2^31 terms in use");
+    values_.cover(std::size_t{end_} + 1);
+    free_.push_back(end_++);
+  }
+  char* copy = text.size() > TextPool::kLongest ? new char[text.size()] : pool_.allocate(text.size());
+  text = {copy, text.copy(copy, text.size())};
+  const Id id = free_.back();
+  free_.pop_back();
+  growth_ += weightOf(text.size());
+
+  Value& value = values_[id];
+  if (tag == Value::kIriTag) {
+    value = Value::iri(text);
+    value.isWorking = text.starts_with(kWorkingPrefix);
+  } else if (tag == Value::kBlankTag) {
+    value = Value::blank(text);
+  } else {
+    value = values_[tag].type == Type::String ? Value::of(Type::LangString, text, tag) : decodeLiteral(text, tag);
+  }
+  value.data = copy;
+  value.id = id;
+  return id;
+}
+
+Id Dictionary::intern(const Value& value) {
+  if (value.id != id::kUnbound || value.isNone()) return value.id;
+  scratch_.reset();
+  return intern(lexicalForm(value, scratch_), value.tag);
+}
+
+Id Dictionary::language(std::string_view tag) {
+  // The case that BCP 47 recommends: en, en-GB, sr-Latn, but all lower after a singleton as in en-x-gb.
+  std::string normal = parser::lowerCase(tag);
+  for (std::size_t start = normal.find('-'); start != std::string::npos && start > 1;) {
+    const std::size_t end = normal.find('-', ++start);
+    const std::size_t length = std::min(end, normal.size()) - start;
+    if (length == 1) break;
+    if (length == 2 || length == 4) normal[start] = parser::toUpper(normal[start]);
+    if (length == 2) normal[start + 1] = parser::toUpper(normal[start + 1]);
+    start = end;
+  }
+  return string(normal);
+}
+
+Id Dictionary::freshBlank() { return blank("r" + std::to_string(++freshBlanks_)); }
+
+void Dictionary::release(Id id) {
+  Value& value = values_[id];
+  if (value.size > TextPool::kLongest) {
+    delete[] value.data;
+  } else {
+    pool_.release(const_cast<char*>(value.data), value.size);
+  }
+  value = {};
+  free_.push_back(id);
+}
+
+void Dictionary::sweep(Marks& marks) {
+  for (Id id = 0; id < id::kFirstFree; ++id) marks.add(id);
+  for (Id id = id::kFirstFree; id < end_; ++id) {
+    if (marks.has(id)) marks.add(values_[id].tag);
+  }
+  table_.retain([&](Id id) { return marks.has(id); });
+  growth_ = survivors_ = 0;
+  for (Id id = end_ - 1; id >= id::kFirstFree; --id) {
+    if (marks.has(id)) {
+      survivors_ += weightOf(values_[id].size);
+    } else if (!values_[id].isNone()) {
+      release(id);
+    }
+  }
+}
+
+}  // namespace weir::engine

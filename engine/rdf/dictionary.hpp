@@ -1,0 +1,77 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "engine/base/probed_table.hpp"
+#include "engine/base/scratch.hpp"
+#include "engine/base/text_pool.hpp"
+#include "engine/rdf/value.hpp"
+
+namespace weir::engine {
+
+/// The terms that something still holds.
+class Marks {
+ public:
+  explicit Marks(std::size_t ids) : marked_(ids) {}
+
+  void add(Id id) { marked_[id] = 1; }
+  template <class Ids>
+  void addAll(const Ids& ids) {
+    for (const Id id : ids) add(id);
+  }
+  bool has(Id id) const { return marked_[id] != 0; }
+
+ private:
+  std::vector<std::uint8_t> marked_;
+};
+
+/// Gives each term an id, and decodes its value once. Terms are freed by marking and sweeping, so holding an id
+/// costs nothing; the owner sweeps only at points where every id in use can be marked.
+class Dictionary {
+ public:
+  Dictionary();
+  Dictionary(const Dictionary&) = delete;
+  Dictionary& operator=(const Dictionary&) = delete;
+  ~Dictionary();
+
+  /// The reference lasts until the next term is made; the text as long as the term.
+  const Value& operator[](Id id) const { return values_[id]; }
+
+  Id iri(std::string_view text) { return intern(text, Value::kIriTag); }
+  Id blank(std::string_view label) { return intern(label, Value::kBlankTag); }
+  Id string(std::string_view text) { return intern(text, id::kString); }
+  /// The tag for strings in this language. Tags that differ only in case are the same.
+  Id language(std::string_view tag);
+  /// `tag` is a datatype, a language() or one of the tags in Value.
+  Id intern(std::string_view text, Id tag) { return intern(text, tag, hashText(text)); }
+  Id intern(std::string_view text, Id tag, Hash textHash);
+  Id intern(const Value& value);
+  Id freshBlank();
+  static Hash hashText(std::string_view text);
+  void prefetch(Hash textHash) const { table_.prefetch(textHash); }
+
+  std::size_t size() const { return table_.size(); }
+  /// What has been made since the last sweep, in terms of a usual length.
+  std::size_t growth() const { return growth_; }
+  /// The same measure of what the last sweep kept.
+  std::size_t survivors() const { return survivors_; }
+  Marks startMarking() const { return Marks(end_); }
+  void sweep(Marks& marks);
+
+ private:
+  Id create(std::string_view text, Id tag);
+  void release(Id id);
+
+  PagedArray<Value> values_;
+  NumberSet table_;
+  TextPool pool_;
+  std::vector<Id> free_;
+  Id end_ = id::kString;
+  std::size_t growth_ = 0;
+  std::size_t survivors_ = 0;
+  std::uint64_t freshBlanks_ = 0;
+  Scratch scratch_;
+};
+
+}  // namespace weir::engine

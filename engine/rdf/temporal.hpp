@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "engine/base/hash.hpp"
+#include "engine/base/scratch.hpp"
+#include "engine/rdf/value.hpp"
+
+/// Dates, times and durations, to the nanosecond. One without a zone is taken to be in UTC.
+namespace weir::engine {
+
+/// A length of time, or a time since 1970.
+using Nanoseconds = Int128;
+constexpr Nanoseconds kSecond = 1'000'000'000;
+constexpr std::int64_t kSecondsInDay = 86400;
+
+template <class T>
+constexpr T floorDivide(T a, T b) {
+  return a / b - (a % b < 0 ? 1 : 0);
+}
+
+struct Duration {
+  std::int64_t months = 0;
+  Nanoseconds time = 0;
+};
+
+/// What a clock on the wall shows.
+struct LocalTime {
+  std::int64_t year = 1970;
+  int month = 1, day = 1, hour = 0, minute = 0, second = 0, nanosecond = 0;
+};
+
+/// These fill in `value` from its text and tag, and return whether the text is valid.
+bool readInstant(Value& value, Type type);
+bool readDuration(Value& value);
+
+inline Nanoseconds timeOf(const Value& instant) { return instant.whole * kSecond + instant.fraction; }
+LocalTime localTimeOf(const Value& instant);
+Duration durationOf(const Value& duration);
+int daysInMonth(std::int64_t year, int month);
+
+/// These give None for what is out of range. Fields that the type lacks are ignored.
+Value makeInstant(Type type, const LocalTime& local, std::int16_t zone, Scratch& scratch);
+Value makeInstant(Type type, Nanoseconds time, std::int16_t zone, Scratch& scratch);
+Value makeDuration(Duration duration, Id datatype, Scratch& scratch);
+
+/// "Z", "+02:00", or nothing.
+std::string zoneText(std::int16_t zone);
+Nanoseconds wallClock();
+
+}  // namespace weir::engine

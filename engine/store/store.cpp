@@ -1,0 +1,126 @@
+#include "engine/store/store.hpp"
+
+#include <bit>
+
+namespace weir::engine {
+namespace {
+
+template <class Visit>
+void forEachBit(std::uint32_t bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<Mask>(std::countr_zero(bits)));
+}
+
+}  // namespace
+
+Store::Store(const Dictionary& terms) : terms_(terms) {
+  for (unsigned space = 0; space < kSpaces; ++space) whole_[space].space = static_cast<Space>(space);
+}
+
+Partition& Store::makePartition(Id predicate, Space space) {
+  Partition& partition = *partitions_[static_cast<unsigned>(space)].emplace_back(std::make_unique<Partition>());
+  partition.predicate = predicate;
+  partition.space = space;
+  byPredicate_.cover(slotOf(predicate, space) + 1);
+  byPredicate_[slotOf(predicate, space)].partition = &partition;
+  return partition;
+}
+
+RowId Store::allocate(Partition& partition) {
+  if (const RowId row = partition.firstFree; row != 0) {
+    partition.firstFree = rows_[row].quad[kSubject];
+    return row;
+  }
+  if (partition.next == partition.end) {
+    const std::uint32_t size = extentSize(partition.extentsUsed);
+    if (partition.extentsUsed == partition.extents.size()) {
+      std::vector<RowId>& spare = freeExtents_[std::min<std::size_t>(partition.extentsUsed, kExtentSizes - 1)];
+      if (spare.empty()) {
+        if (end_ > ~RowId{0} - size) throw Error("the store is full: it holds at most 2^32 quads");
+        rows_.cover(std::size_t{end_} + size);
+        spare.push_back(std::exchange(end_, end_ + size));
+      }
+      partition.extents.push_back(spare.back());
+      spare.pop_back();
+    }
+    partition.next = partition.extents[partition.extentsUsed++];
+    partition.end = partition.next + size;
+  }
+  ++partition.span;
+  return partition.next++;
+}
+
+RowId Store::insert(const Quad& quad) {
+  const Space space = spaceOf(quad[kGraph]);
+  Partition* existing = partitionOf(quad[kPredicate], space);
+  Partition& partition = existing != nullptr ? *existing : makePartition(quad[kPredicate], space);
+  const RowId row = allocate(partition);
+  rows_[row] = {quad, 0, 0, 0, 0, flag::in(space), space};
+  ++partition.size;
+  ++whole(space).size;
+  forEachBit(partition.indexed | whole(space).indexed, [&](Mask mask) { indexes_[mask].insert(hashOf(row, mask), row); });
+  for (auto& [mask, position, index] : partition.sorted) {
+    index.insert(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
+  }
+  return row;
+}
+
+void Store::erase(RowId row) {
+  const Quad quad = rows_[row].quad;
+  const Space space = rows_[row].space;
+  Partition& partition = *partitionOf(quad[kPredicate], space);
+  primary_.erase(QuadKey(quad, kWholeQuad).hash(), row);
+  forEachBit(partition.indexed | whole(space).indexed, [&](Mask mask) { indexes_[mask].erase(hashOf(row, mask), row); });
+  for (auto& [mask, position, index] : partition.sorted) {
+    index.erase(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
+  }
+  rows_[row].flags = 0;
+  rows_[row].quad[kSubject] = std::exchange(partition.firstFree, row);
+  --whole(space).size;
+  if (--partition.size == 0) {
+    partition.span = partition.extentsUsed = partition.firstFree = partition.next = partition.end = 0;
+  }
+}
+
+bool Store::charge(Partition& partition, Mask mask, std::uint64_t rows) {
+  constexpr std::uint64_t kScansInABuild = 4;
+  const bool isWhole = partition.predicate == id::kUnbound;
+  if ((mask & ~bitOf(kPredicate)) == 0 || (!isWhole && partition.span <= kFewRows)) return false;
+  if ((partition.indexed & bitOf(mask)) != 0) return true;
+  partition.rent[mask] += rows + 1;
+  if (partition.rent[mask] < kScansInABuild * partition.size) return false;
+  scan(partition, [&](RowId row) { indexes_[mask].insert(hashOf(row, mask), row); });
+  partition.indexed |= bitOf(mask);
+  return true;
+}
+
+const SortedIndex& Store::sorted(Partition& partition, Mask mask, unsigned position, SortedIndex::Kind kind) {
+  for (const Partition::Sorted& sorted : partition.sorted) {
+    if (sorted.mask == mask && sorted.position == position && sorted.index.kind() == kind) return sorted.index;
+  }
+  partition.sorted.push_back({mask, position, SortedIndex(kind)});
+  SortedIndex& index = partition.sorted.back().index;
+  scan(partition, [&](RowId row) {
+    const Quad& quad = rows_[row].quad;
+    index.insert(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
+  });
+  return index;
+}
+
+void Store::mark(Marks& marks) const {
+  forEachRow([&](RowId row) { marks.addAll(rows_[row].quad); });
+}
+
+void Store::sweep(const Marks& marks) {
+  for (auto& partitions : partitions_) {
+    std::erase_if(partitions, [&](const std::unique_ptr<Partition>& partition) {
+      if (partition->predicate < id::kFirstFree || marks.has(partition->predicate)) return false;
+      for (std::size_t i = 0; i < partition->extents.size(); ++i) {
+        freeExtents_[std::min(i, kExtentSizes - 1)].push_back(partition->extents[i]);
+      }
+      byPredicate_[slotOf(partition->predicate, partition->space)].partition = nullptr;
+      return true;
+    });
+  }
+}
+
+}  // namespace weir::engine

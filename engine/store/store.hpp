@@ -1,0 +1,190 @@
+#pragma once
+
+#include <array>
+#include <list>
+#include <memory>
+#include <vector>
+
+#include "engine/rdf/dictionary.hpp"
+#include "engine/store/row.hpp"
+#include "engine/store/sorted_index.hpp"
+
+namespace weir::engine {
+
+/// The rows with one predicate in one space, or all the rows of a space. This is the alpha memory: patterns read it
+/// through indexes, and nothing is copied.
+struct Partition {
+  struct Sorted {
+    Mask mask;
+    unsigned position;
+    SortedIndex index;
+  };
+
+  Id predicate = id::kUnbound;
+  Space space = Space::Default;
+  std::uint32_t size = 0;
+  std::uint32_t span = 0;      ///< the rows that a scan visits, free ones included
+  std::uint32_t indexed = 0;   ///< a bit for each mask that has an index
+  RowId firstFree = 0;         ///< free rows are chained through their subjects
+  RowId next = 0, end = 0;     ///< what is left of the extent in use
+  std::uint32_t extentsUsed = 0;
+  std::vector<RowId> extents;  ///< runs of rows that double in length, so that indexes touch few pages
+  std::array<std::uint64_t, kWholeQuad> rent{};
+  std::list<Sorted> sorted;
+};
+
+/// The rows that may match a key. The reader checks each.
+struct Candidates {
+  std::uint32_t count = 0;
+  RowId first = 0;
+  const ChainIndex* chain = nullptr;
+  Partition* partition = nullptr;
+
+  bool isScan() const { return count > 0 && first == 0; }
+};
+
+/// All quads, once. An index is built when the scans that it would have saved have cost as much as building it.
+/// Rows may be added while candidates are being visited, but not erased.
+class Store {
+ public:
+  explicit Store(const Dictionary& terms);
+
+  Row& operator[](RowId row) { return rows_[row]; }
+  const Row& operator[](RowId row) const { return rows_[row]; }
+  std::size_t size() const { return primary_.size(); }
+  Space spaceOf(Id graph) const {
+    if (graph == id::kDefaultGraph) return Space::Default;
+    return graph == id::kClock || terms_[graph].isWorking ? Space::System : Space::Named;
+  }
+  std::size_t size(Space space) const { return whole_[static_cast<unsigned>(space)].size; }
+
+  /// 0 if there is none.
+  RowId find(const Quad& quad) const {
+    const QuadKey key(quad, kWholeQuad);
+    return primary_.locate(key.hash(), [&](RowId row) { return key.matches(rows_[row].quad); }).value;
+  }
+  /// The quad's row, which is made, visible to nobody, if there is none.
+  RowId obtain(const Quad& quad) {
+    const QuadKey key(quad, kWholeQuad);
+    const Hash hash = key.hash();
+    NumberSlot& slot = primary_.locate(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
+    if (slot.value != 0) return slot.value;
+    const RowId row = insert(quad);
+    primary_.fill(slot, {hash, row});
+    return row;
+  }
+  void erase(RowId row);
+  void prefetch(const Quad& quad) const { primary_.prefetch(QuadKey(quad, kWholeQuad).hash()); }
+  /// The second stage of a prefetch: the row that the quad probably has.
+  void prefetchRow(const Quad& quad) const {
+    __builtin_prefetch(&rows_[primary_.locate(QuadKey(quad, kWholeQuad).hash(), [](RowId) { return true; }).value]);
+  }
+
+  /// In the default space, `mask` leaves the graph out and `quad` has it.
+  Candidates candidates(Space space, Mask mask, const Quad& quad) {
+    Partition* partition = (mask & bitOf(kPredicate)) != 0 ? partitionOf(quad[kPredicate], space) : &whole(space);
+    if (partition == nullptr || partition->size == 0) return {};
+    const QuadKey key(quad, mask);
+    if (partition->span <= kFewRows && partition->predicate != id::kUnbound) return amongFew(*partition, key);
+    if (mask == (space == Space::Default ? kTriple : kWholeQuad)) {
+      const RowId row = find(quad);
+      return {row != 0 ? 1U : 0U, row};
+    }
+    if ((partition->indexed & bitOf(mask)) == 0) return {partition->size, 0, nullptr, partition};
+    const ChainIndex::Chain& chain = indexes_[mask].find(key.hash() + static_cast<Hash>(space));
+    return {chain.count, chain.value, &indexes_[mask], partition};
+  }
+  /// Records that an index on `mask` would have saved visiting about `rows` rows. Returns whether it now has one.
+  bool charge(Partition& partition, Mask mask, std::uint64_t rows);
+  const SortedIndex& sorted(Partition& partition, Mask mask, unsigned position, SortedIndex::Kind kind);
+
+  template <class Visit>
+  void forEach(const Candidates& candidates, const Visit& visit) const {
+    if (candidates.first == 0) {
+      if (candidates.count > 0) scan(*candidates.partition, visit);
+      return;
+    }
+    RowId row = candidates.first;
+    for (std::uint32_t left = candidates.count; visit(row), --left > 0;) row = candidates.chain->next(row);
+  }
+  /// Visits the rows of `space` that match at the positions of `mask`, whatever their visibility.
+  template <class Visit>
+  void match(Space space, Mask mask, const Quad& quad, const Visit& visit) {
+    if (space == Space::Default) mask &= kTriple;
+    const Candidates found = candidates(space, mask, quad);
+    const QuadKey key(quad, mask);
+    forEach(found, [&](RowId row) {
+      if (rows_[row].has(flag::in(space)) && key.matches(rows_[row].quad)) visit(row);
+    });
+    if (found.isScan()) charge(*found.partition, mask, found.count);
+  }
+  template <class Visit>
+  void forEachRow(const Visit& visit) const {
+    for (const Partition& space : whole_) scan(space, visit);
+  }
+
+  void mark(Marks& marks) const;
+  /// Gives up the partitions of predicates that are about to be freed.
+  void sweep(const Marks& marks);
+
+ private:
+  static constexpr std::uint32_t kFewRows = 8;
+  static constexpr std::size_t kExtentSizes = 12;
+  static std::uint32_t extentSize(std::size_t index) { return kFewRows << std::min(index, kExtentSizes - 1); }
+
+  Partition& whole(Space space) { return whole_[static_cast<unsigned>(space)]; }
+  static std::size_t slotOf(Id predicate, Space space) {
+    return std::size_t{predicate} * kSpaces + static_cast<unsigned>(space);
+  }
+  Partition* partitionOf(Id predicate, Space space) const {
+    const std::size_t slot = slotOf(predicate, space);
+    return slot < byPredicate_.size() ? byPredicate_[slot].partition : nullptr;
+  }
+  Candidates amongFew(Partition& partition, const QuadKey& key) const {
+    Candidates found{0, 0, nullptr, &partition};
+    for (RowId row = partition.extents[0], end = row + partition.span; row < end; ++row) {
+      if (!key.matches(rows_[row].quad) || rows_[row].flags == 0) continue;
+      found.first = found.count++ == 0 ? row : 0;
+    }
+    return found;
+  }
+  template <class Visit>
+  void scanExtents(const Partition& partition, const Visit& visit) const {
+    for (std::uint32_t extent = 0, left = partition.span; left > 0; ++extent) {
+      const std::uint32_t length = std::min(left, extentSize(extent));
+      left -= length;
+      for (RowId row = partition.extents[extent], end = row + length; row < end; ++row) {
+        if (rows_[row].flags != 0) visit(row);
+      }
+    }
+  }
+  template <class Visit>
+  void scan(const Partition& partition, const Visit& visit) const {
+    if (partition.predicate != id::kUnbound) return scanExtents(partition, visit);
+    const auto& parts = partitions_[static_cast<unsigned>(partition.space)];
+    for (std::size_t i = 0, count = parts.size(); i < count; ++i) scanExtents(*parts[i], visit);
+  }
+
+  RowId insert(const Quad& quad);
+  Partition& makePartition(Id predicate, Space space);
+  RowId allocate(Partition& partition);
+  Hash hashOf(RowId row, Mask mask) const {
+    return QuadKey(rows_[row].quad, mask).hash() + static_cast<Hash>(rows_[row].space);
+  }
+
+  struct PartitionSlot {
+    Partition* partition;
+  };
+
+  const Dictionary& terms_;
+  PagedArray<Row> rows_{1};
+  RowId end_ = 1;
+  NumberSet primary_;
+  std::array<ChainIndex, kWholeQuad> indexes_;
+  std::array<Partition, kSpaces> whole_;
+  std::array<std::vector<std::unique_ptr<Partition>>, kSpaces> partitions_;
+  PagedArray<PartitionSlot, Density::Sparse> byPredicate_;
+  std::array<std::vector<RowId>, kExtentSizes> freeExtents_;
+};
+
+}  // namespace weir::engine

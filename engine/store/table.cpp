@@ -1,0 +1,76 @@
+#include "engine/store/table.hpp"
+
+namespace weir::engine {
+
+RowId Table::obtain(const Id* cells) {
+  const Hash hash = hashRow(cells, width_);
+  NumberSlot& slot = primary_.locate(hash, [&](RowId row) { return equals(row, cells); });
+  if (slot.value != 0) return slot.value;
+  if (free_.empty()) {
+    cells_.resize(cells_.size() + width_);
+    counts_.emplace_back();
+    free_.push_back(static_cast<RowId>(counts_.size() - 1));
+  }
+  const RowId row = free_.back();
+  free_.pop_back();
+  std::copy_n(cells, width_, &cells_[row * width_]);
+  counts_[row].isUsed = true;
+  primary_.fill(slot, {hash, row});
+  for (auto& [columns, index] : hashed_) index.insert(hashOf(cells, columns), row);
+  for (auto& [columns, column, index] : sorted_) index.insert(hashOf(cells, columns), terms_[cells[column]], row);
+  return row;
+}
+
+void Table::erase(RowId row) {
+  const Id* cells = (*this)[row];
+  primary_.erase(hashRow(cells, width_), row);
+  for (auto& [columns, index] : hashed_) index.erase(hashOf(cells, columns), row);
+  for (auto& [columns, column, index] : sorted_) index.erase(hashOf(cells, columns), terms_[cells[column]], row);
+  counts_[row] = {};
+  free_.push_back(row);
+}
+
+void Table::commit() {
+  for (const RowId row : changed_) {
+    Counts& counts = counts_[row];
+    counts.before = counts.after;
+    counts.isListed = false;
+    if (counts.after == 0 && counts.holds == 0) erase(row);
+  }
+  changed_.clear();
+  if (size() == 0) {
+    cells_.resize(width_ + 1);
+    counts_.resize(1);
+    free_.clear();
+  }
+}
+
+const ChainIndex& Table::index(const Columns& columns) {
+  for (const Hashed& hashed : hashed_) {
+    if (hashed.columns == columns) return hashed.index;
+  }
+  hashed_.push_back({columns, {}});
+  ChainIndex& index = hashed_.back().index;
+  forEachRow([&](RowId row) { index.insert(hashOf((*this)[row], columns), row); });
+  return index;
+}
+
+const SortedIndex& Table::sorted(const Columns& columns, std::uint32_t column, SortedIndex::Kind kind) {
+  for (const Sorted& sorted : sorted_) {
+    if (sorted.columns == columns && sorted.column == column && sorted.index.kind() == kind) return sorted.index;
+  }
+  sorted_.push_back({columns, column, SortedIndex(kind)});
+  SortedIndex& index = sorted_.back().index;
+  forEachRow([&](RowId row) { index.insert(hashOf((*this)[row], columns), terms_[(*this)[row][column]], row); });
+  return index;
+}
+
+void Table::mark(Marks& marks) const {
+  forEachRow([&](RowId row) { marks.addAll(span(row)); });
+}
+
+std::size_t Table::bytes() const {
+  return cells_.capacity() * sizeof(Id) + counts_.capacity() * sizeof(Counts) + primary_.bytes();
+}
+
+}  // namespace weir::engine
