@@ -4,8 +4,8 @@ function(weir_settings target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS ON)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                                            -Wno-missing-field-initializers $<$<CONFIG:Release>:-O2>)
-  # g++ 12 sees overlaps in std::string that are not there (its bug 105329).
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  # g++ 12 sees overlaps in std::string (its bug 105329) and overreads in small_vector that are not there.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overread>)
   if(WEIR_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

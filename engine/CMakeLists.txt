@@ -1,4 +1,4 @@
 # In the order of their dependencies.
-foreach(layer base rdf store expr)
+foreach(layer base rdf store expr plan rete)
   add_subdirectory(${layer})
 endforeach()

@@ -22,6 +22,7 @@ class Evaluator {
   Evaluator(Dictionary& terms, Options options);
 
   Dictionary& terms() { return terms_; }
+  const Options& options() const { return options_; }
   /// `row` holds the variables' terms.
   Truth test(const Expr& expr, const Id* row) {
     scratch_.reset();

@@ -15,15 +15,20 @@ class Marks {
  public:
   explicit Marks(std::size_t ids) : marked_(ids) {}
 
-  void add(Id id) { marked_[id] = 1; }
+  void add(Id id) {
+    marked_[id] = true;
+    ++work_;
+  }
   template <class Ids>
   void addAll(const Ids& ids) {
     for (const Id id : ids) add(id);
   }
-  bool has(Id id) const { return marked_[id] != 0; }
+  bool has(Id id) const { return marked_[id]; }
+  std::size_t work() const { return work_; }
 
  private:
-  std::vector<std::uint8_t> marked_;
+  std::vector<bool> marked_;
+  std::size_t work_ = 0;
 };
 
 /// Gives each term an id, and decodes its value once. Terms are freed by marking and sweeping, so holding an id

@@ -30,8 +30,7 @@ constexpr Flags in(Space space) { return static_cast<Flags>(64U << static_cast<u
 constexpr Flags kAnySpace = in(Space::Default) | in(Space::Named) | in(Space::System);
 constexpr Flags kAsserted = 512;
 constexpr Flags kTouched = 1024;   ///< listed among the rows that this step may have changed
-constexpr Flags kEntering = 2048;  ///< waiting to become visible to maintained rules
-constexpr Flags kLeaving = 4096;
+constexpr Flags kExpiring = 2048;  ///< asserted only until some time
 }  // namespace flag
 
 /// How deep a derivation is. Asserted quads have rank 0.

@@ -36,6 +36,9 @@ class Table {
   const Id* operator[](RowId row) const { return &cells_[row * width_]; }
   std::span<const Id> span(RowId row) const { return {(*this)[row], width_}; }
   const Counts& counts(RowId row) const { return counts_[row]; }
+  bool has(RowId row) const { return row < counts_.size() && counts_[row].isUsed; }
+  /// No row has a higher number.
+  std::size_t extent() const { return counts_.size(); }
 
   /// 0 if there is none.
   RowId find(const Id* cells) const {

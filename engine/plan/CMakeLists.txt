@@ -1,0 +1,1 @@
+weir_layer(plan USES store expr)

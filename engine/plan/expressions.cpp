@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include "engine/expr/casts.hpp"
+#include "engine/plan/translator.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// The pattern of `EXISTS {…}` under any number of negations, or null.
+const ast::Pattern* existencePattern(const ast::Expression& expression, bool& isPresent) {
+  if (expression.op != Op::Not) return expression.op == Op::Exists ? expression.pattern.get() : nullptr;
+  isPresent = !isPresent;
+  return existencePattern(expression.arguments[0], isPresent);
+}
+
+bool isRelational(Op op) { return op == Op::Exists || ast::isOnceEvaluated(op); }
+
+/// Turns `?x = <iri>` and sameTerm into part of the pattern, where indexes and dispatch can use it. Returns whether it
+/// did, and sets `isPossible`.
+bool absorbEquality(Block& block, const Expr& test, const Dictionary& terms, bool& isPossible) {
+  if (test.op != Op::Equal && test.op != Op::SameTerm) return false;
+  std::array<Operand, 2> sides;
+  bool goesByTerm = test.op == Op::SameTerm;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const Expr& side = test.arguments[i];
+    sides[i] = side.isVariable() ? Operand::variable(side.value) : Operand::constant(side.value);
+    const auto isStrictly = [&](const auto& entry) { return entry.second.operand == sides[i] && entry.second.isStrict(); };
+    if (side.isConstant() && side.value != id::kUnbound && side.value != id::kClock) {
+      goesByTerm = goesByTerm || terms[side.value].type == Type::Iri;
+    } else if (!side.isVariable() || std::none_of(block.scope.begin(), block.scope.end(), isStrictly)) {
+      return false;
+    }
+  }
+  if (goesByTerm) isPossible = block.unify(sides[0], sides[1]);
+  return goesByTerm;
+}
+
+}  // namespace
+
+Names Translator::namesOf(const ast::Variables& variables) {
+  Names names;
+  for (const std::string_view text : variables.names()) names.push_back(algebra_.name(text));
+  return names;
+}
+
+void Translator::addConjuncts(const ast::Expression& expression, Conditions& out) {
+  if (expression.op != Op::And) return out.push_back(&expression);
+  for (const ast::Expression& argument : expression.arguments) addConjuncts(argument, out);
+}
+
+Relation Translator::filter(Relation relation, const Conditions& conditions, const Context& context) {
+  // The plain tests go first, so that the memories of the others hold less.
+  Conditions ordered = conditions;
+  std::stable_partition(ordered.begin(), ordered.end(), [](auto* test) { return !ast::containsOp(*test, isRelational); });
+  for (const ast::Expression* condition : ordered) {
+    bool isPresent = true;
+    if (const ast::Pattern* pattern = existencePattern(*condition, isPresent)) {
+      relation = {existing(std::move(relation), *pattern, context, isPresent)};
+      continue;
+    }
+    Names made;
+    relation = prepare(std::move(relation), *condition, context, made);
+    std::erase_if(relation, [&](Block& block) {
+      Expr test = compile(*condition, block);
+      bool isPossible = true;
+      if (!absorbEquality(block, test, terms_, isPossible)) block.body.filters.push_back(std::move(test));
+      return !isPossible;
+    });
+    for (const Name name : made) Algebra::forget(relation, name);
+  }
+  return relation;
+}
+
+Relation Translator::extend(Relation relation, Name name, const ast::Expression& expression, const Context& context) {
+  Names made;
+  relation = prepare(std::move(relation), expression, context, made);
+  const Name result = algebra_.hidden();
+  for (Block& block : relation) block.assign(result, compile(expression, block));
+  for (const Name part : made) Algebra::forget(relation, part);
+  return algebra_.rename(std::move(relation), result, name);
+}
+
+Relation Translator::once(Relation relation, const Context& context) {
+  if (Algebra::isStrict(relation, Algebra::kSolution)) return relation;
+  relation = inGraph(std::move(relation), context);
+  Algebra::forget(relation, Algebra::kSolution);
+  Algebra::forget(relation, Algebra::kNow);
+  Names names = Algebra::namesOf(relation);
+  const auto plan = std::make_shared<Plan>(Plan{operation::Once{}, names.size() + 2, {algebra_.project(relation, names)}});
+  names.insert(names.end(), {Algebra::kSolution, Algebra::kNow});
+  Block block = Algebra::read(plan, names, relation);
+  block.scope[Algebra::kSolution].isLoose = false;
+  return {std::move(block)};
+}
+
+Relation Translator::prepare(Relation relation, const ast::Expression& expression, const Context& context, Names& made) {
+  const auto visit = [&](const auto& self, const ast::Expression& part) -> void {
+    if (ast::isAggregate(part.op)) return;
+    const Id iri = part.op == Op::Call ? terms_.iri(part.term.text) : id::kUnbound;
+    if (part.op == Op::Exists) {
+      const Name name = prepared_[&part] = made.emplace_back(algebra_.hidden());
+      const Block outer = algebra_.single(inGraph(std::move(relation), context), mentioned(*part.pattern));
+      Names keys;
+      const PlanPtr found = witnesses(outer, keys, *part.pattern, context);
+      relation = {semiJoin(outer, keys, found, true), semiJoin(outer, keys, found, false)};
+      relation[0].assign(name, Expr::constant(id::kTrue));
+      relation[1].assign(name, Expr::constant(id::kFalse));
+    } else if (iri == surroundings_.time.start || iri == surroundings_.time.end) {
+      if (surroundings_.windows.empty()) throw surroundings_.source.error(part.term.span, "this rule has no window");
+      const Id window = part.arguments.empty() ? surroundings_.windows[0] : windowGraph(part.arguments[0].term);
+      const Name name = prepared_[&part] = made.emplace_back(algebra_.hidden());
+      for (Block& block : relation) {
+        addQuad(block, {End{0, window}, End{0, iri}, End{name}, End{0, surroundings_.time.facts}});
+      }
+    } else {
+      for (const ast::Expression& argument : part.arguments) self(self, argument);
+    }
+  };
+  const auto needsOnce = [](const auto& self, const ast::Expression& part) -> bool {
+    const auto inside = [&](const ast::Expression& argument) { return self(self, argument); };
+    return ast::isOnceEvaluated(part.op) ||
+           (!ast::isAggregate(part.op) && std::any_of(part.arguments.begin(), part.arguments.end(), inside));
+  };
+  if (needsOnce(needsOnce, expression)) relation = once(std::move(relation), context);
+  visit(visit, expression);
+  return relation;
+}
+
+Expr Translator::compileCall(const ast::Expression& expression, const Block& block) {
+  if (expression.distinct) {
+    throw surroundings_.source.error(expression.term.span, "this function is not an aggregate, so it takes no DISTINCT");
+  }
+  Expr call = Expr::of(Op::Call, Expr::constant(terms_.iri(expression.term.text)));
+  call.function = surroundings_.functions.find(expression.term.text);
+  if (!call.function && !isCastTarget(call.arguments[0].value) && calls_.emplace(&expression, 0).second) {
+    surroundings_.warnings.push_back(fmt::format("{}: warning: there is no function <{}>, so each call is an error",
+                                                 surroundings_.source.where(expression.term.span.offset),
+                                                 parser::excerpt(expression.term.text)));
+  }
+  for (const ast::Expression& argument : expression.arguments) call.arguments.push_back(compile(argument, block));
+  return call;
+}
+
+Expr Translator::compile(const ast::Expression& expression, const Block& block) {
+  if (const auto found = prepared_.find(&expression); found != prepared_.end()) return block[found->second].operand.expr();
+  switch (expression.op) {
+    case Op::Variable: return block[algebra_.name(expression.term.text)].operand.expr();
+    case Op::Constant: return Expr::constant(internTerm(expression.term, terms_));
+    case Op::Now: return block[Algebra::kNow].operand.expr();
+    case Op::Call: return compileCall(expression, block);
+    default: break;
+  }
+  Expr expr{expression.op};
+  if (ast::isOnceEvaluated(expression.op)) {
+    expr.value = calls_.emplace(&expression, static_cast<std::uint32_t>(calls_.size())).first->second;
+    expr.arguments.push_back(block[Algebra::kSolution].operand.expr());
+  }
+  for (const ast::Expression& argument : expression.arguments) expr.arguments.push_back(compile(argument, block));
+  if (expression.op == Op::Iri) {
+    expr.arguments.push_back(Expr::constant(terms_.string(surroundings_.instans ? "" : expression.term.text)));
+  }
+  return expr;
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/expr/accumulator.hpp"
+#include "engine/expr/expression.hpp"
+#include "engine/rdf/temporal.hpp"
+#include "engine/store/table.hpp"
+#include "parser/sparql/ast.hpp"
+
+/// What the planner hands to the network: unions of joins, and between them the few operators that need a memory.
+namespace weir::engine {
+
+/// A variable of a Body, or a term.
+class Operand {
+ public:
+  Operand() = default;
+  static Operand variable(std::uint32_t number) { return Operand(number | kVariable); }
+  static Operand constant(Id term) { return Operand(term); }
+
+  bool isVariable() const { return (bits_ & kVariable) != 0; }
+  bool isUnbound() const { return bits_ == id::kUnbound; }
+  std::uint32_t number() const { return bits_ & ~kVariable; }
+  Id term() const { return bits_; }
+  std::uint32_t bits() const { return bits_; }
+  Id in(const Id* row) const { return isVariable() ? row[number()] : term(); }
+  Expr expr() const { return isVariable() ? Expr::variable(number()) : Expr::constant(term()); }
+  bool operator==(const Operand&) const = default;
+
+ private:
+  static constexpr std::uint32_t kVariable = 1U << 31U;
+  explicit Operand(std::uint32_t bits) : bits_(bits) {}
+
+  std::uint32_t bits_ = id::kUnbound;
+};
+using Operands = boost::container::small_vector<Operand, 4>;
+
+struct Plan;
+using PlanPtr = std::shared_ptr<const Plan>;
+
+struct Atom {
+  enum class Kind : std::uint8_t {
+    Memory,   ///< a row of `plan`; the unbound term joins like any other
+    Stored,   ///< a quad of the store
+    Own,      ///< a quad of a named graph that the default graph does not have
+    Overlay,  ///< a quad of the default graph, or an Own quad of the one graph that all such atoms agree on
+    Absent,   ///< holds while `plan` does not have this row
+  };
+
+  Kind kind = Kind::Stored;
+  Operands terms;
+  PlanPtr plan;
+
+  bool readsStore() const { return !plan; }
+  bool operator==(const Atom&) const = default;
+};
+
+struct Assignment {
+  std::uint32_t variable;
+  Expr expr;
+};
+
+/// A conjunction. Invariant: each variable is bound either by an atom that is not Absent, or by one assignment, and
+/// then no atom has it. An assignment uses only earlier ones.
+struct Body {
+  std::uint32_t variables = 0;
+  std::vector<Atom> atoms;
+  std::vector<Expr> filters;
+  std::vector<Assignment> assignments;
+
+  /// Replaces each use of a variable by what `replacement` gives for its number.
+  template <class Replacement>
+  void substitute(const Replacement& replacement) {
+    const auto inExpr = [&](Expr& leaf) {
+      if (leaf.isVariable()) leaf = replacement(leaf.value).expr();
+    };
+    for (Atom& atom : atoms) {
+      for (Operand& term : atom.terms) term = term.isVariable() ? replacement(term.number()) : term;
+    }
+    for (Expr& filter : filters) filter.forEachLeaf(inExpr);
+    for (Assignment& assignment : assignments) {
+      assignment.variable = replacement(assignment.variable).number();
+      assignment.expr.forEachLeaf(inExpr);
+    }
+  }
+};
+
+struct Branch {
+  Body body;
+  Operands output;
+  std::vector<std::string> names;  ///< of the variables, for display; empty for the planner's own
+};
+/// The multiset union of its branches' outputs.
+using Source = std::vector<Branch>;
+
+namespace operation {
+
+struct Bag {};
+struct Set {};
+struct Values {
+  std::vector<Tuple> rows;
+};
+/// From the keys and an argument for each aggregate, to the keys and the results.
+struct Group {
+  /// An argument that keeps a group in being without counting in it.
+  static constexpr Id kNothing = id::kDefaultGraph;
+
+  std::size_t keys = 0;
+  std::vector<Aggregate> aggregates;
+};
+struct Ordering {
+  std::uint32_t column;
+  bool descending;
+};
+/// ORDER BY, OFFSET and LIMIT among the rows that agree in their first `partition` columns.
+struct Slice {
+  std::size_t partition = 0;
+  std::vector<Ordering> order;
+  std::uint64_t offset = 0;
+  std::uint64_t limit = UINT64_MAX;
+};
+/// Gives each occurrence of a row two more columns: a term of its own, and the time at which it came.
+struct Once {};
+/// From starts (graph, node) and edges (graph, from, to), to (graph, start, a node that it reaches).
+struct Closure {
+  bool isReflexive = false;
+};
+/// From (endpoint, the values of `sent`), to the same with the values of `received`.
+struct Service {
+  std::string prologue;
+  std::string pattern;
+  std::vector<std::string> sent;
+  std::vector<std::string> received;
+  bool silent = false;
+  std::string place;
+};
+/// A BDPL pattern, with a source for each EVENT. Its rows are the variables and then the match's number in its step.
+struct Events {
+  struct Leaf {
+    Columns variables;  ///< which of the pattern's variables each column of the source is
+    Columns certain;    ///< those that are always bound
+    std::vector<Expr> guards;  ///< the filters that need variables of other events
+  };
+  struct Step {
+    ast::EventExpression::Kind kind;
+    std::uint32_t leaf = 0;
+    std::vector<Step> operands;
+    std::uint64_t times = 0;
+    Columns same;
+  };
+
+  std::vector<Leaf> leaves;
+  Step root;
+  ast::EventPattern::Scope scope;
+  Int128 size = 0;  ///< nanoseconds, or events
+  ast::Annotations::Selection selection;
+  bool exclusive = false;
+  bool isChosenByRule = false;  ///< selection waits until the rest of the WHERE clause has had its say
+  std::string rule;
+};
+
+}  // namespace operation
+
+struct Plan {
+  std::variant<operation::Bag, operation::Set, operation::Values, operation::Group, operation::Slice, operation::Once,
+               operation::Closure, operation::Service, operation::Events>
+      operation;
+  std::size_t width = 0;
+  std::vector<Source> sources;
+  bool ignoresRemovals = false;  ///< its input is the matches of an event pattern, which are never taken back
+
+  template <class Operation>
+  const Operation* as() const {
+    return std::get_if<Operation>(&operation);
+  }
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,212 @@
+#include "engine/plan/planner.hpp"
+
+#include <map>
+
+#include "engine/plan/translator.hpp"
+
+namespace weir::engine {
+namespace {
+
+using End = Translator::End;
+
+/// Calls `visit` with the four terms of each quad of a template. The graph is None for the default graph.
+template <class Visit>
+void forEachQuad(const ast::Template& graphs, const ast::Term& defaultGraph, const Visit& visit) {
+  for (const ast::GraphTemplate& graph : graphs) {
+    for (const ast::Triple& triple : graph.triples) {
+      visit(std::array{&triple.subject, &triple.predicate, &triple.object,
+                       graph.graph.isNone() ? &defaultGraph : &graph.graph});
+    }
+  }
+}
+
+class RulePlanner {
+ public:
+  RulePlanner(const ast::Rule& rule, const Surroundings& surroundings)
+      : rule_(rule), surroundings_(surroundings), translator_(rule, surroundings), algebra_(translator_.algebra()) {}
+
+  RulePlan run() {
+    const ast::Select& query = rule_.query;
+    Translator::Selection selection = translator_.select(query, translator_.outermost(), true);
+    if (query.orderBy.empty()) {
+      plan_.offset = query.offset;
+      plan_.limit = query.limit.value_or(UINT64_MAX);
+    }
+    if (rule_.form == ast::Rule::Form::Describe) describe(selection);
+    if (rule_.form == ast::Rule::Form::Ask) selection = {selection.relation, {}, {}};
+    plan_.matchesEvents = countEventPatterns(query) > 0;
+    chooseColumns(selection);
+    plan_.source = algebra_.project(selection.relation, columns_);
+    if (rule_.deletes) plan_.deletes = quads(*rule_.deletes, rule_.with);
+    if (rule_.inserts) plan_.inserts = quads(*rule_.inserts, rule_.with);
+    if (rule_.constructs) plan_.constructs = quads(*rule_.constructs, {});
+    plan_.blanks = static_cast<std::uint32_t>(blanks_.size());
+    return std::move(plan_);
+  }
+
+ private:
+  std::uint32_t column(Name name) {
+    const auto [at, isNew] = columnOf_.try_emplace(name, static_cast<std::uint32_t>(columns_.size()));
+    if (isNew) columns_.push_back(name);
+    return at->second;
+  }
+
+  void chooseColumns(const Translator::Selection& selection) {
+    for (const Name name : selection.projected) {
+      column(name);
+      plan_.variables.push_back(algebra_.text(name));
+    }
+    const bool goesByRow = rule_.query.grouped || rule_.query.distinct || rule_.form == ast::Rule::Form::Ask ||
+                           rule_.form == ast::Rule::Form::Describe || !rule_.dataset.windows.empty();
+    for (const Name name : goesByRow ? Names{} : Algebra::namesOf(selection.relation)) {
+      if (!algebra_.isHidden(name)) column(name);
+    }
+    plan_.choosing = translator_.choosing;
+    if (plan_.choosing) column(translator_.matchNumber);
+    plan_.identity = columns_.size();
+    for (const Translator::Ordering& key : selection.order) plan_.order.push_back({column(key.name), key.descending});
+    plan_.width = columns_.size();
+  }
+
+  /// The concise bounded description: the triples of each resource, and of the blank nodes that they lead to.
+  void describe(Translator::Selection& selection) {
+    const Translator::Context context = translator_.outermost();
+    if (plan_.offset > 0 || plan_.limit != UINT64_MAX) {
+      const Names names = Algebra::namesOf(selection.relation);
+      const operation::Slice slice{0, {}, std::exchange(plan_.offset, 0), std::exchange(plan_.limit, UINT64_MAX)};
+      selection.relation = {Algebra::read(algebra_.memory(slice, selection.relation, names), names, selection.relation)};
+    }
+    std::vector<End> described;
+    for (const ast::Term& term : rule_.described) described.push_back(translator_.end(term));
+    for (const Name name : described.empty() ? selection.projected : Names{}) described.push_back({name});
+    const Names names{algebra_.hidden(), algebra_.hidden(), algebra_.hidden()};
+    const Name resource = algebra_.hidden();
+    Relation resources;
+    for (const End end : described) {
+      for (Block block : end.isConstant() ? unitRelation() : selection.relation) {
+        block.assign(resource, end.isConstant() ? Expr::constant(end.term) : block[end.name].operand.expr());
+        resources.push_back(std::move(block));
+      }
+    }
+    Relation edges = translator_.triple({resource}, {names[kPredicate]}, {names[kSubject]}, context);
+    for (Block& edge : edges) edge.body.filters.push_back(Expr::of(Op::IsBlank, edge[names[kSubject]].operand.expr()));
+    const Relation reached = translator_.closure(resources, edges, resource, names[kSubject], true, context);
+    const PlanPtr subjects = algebra_.memory(operation::Set{}, reached, {names[kSubject]});
+    selection = {algebra_.join({Algebra::read(subjects, {names[kSubject]}, {})},
+                               translator_.triple({names[kSubject]}, {names[kPredicate]}, {names[kObject]}, context)),
+                 names,
+                 {}};
+    plan_.constructs.push_back({{Operand::variable(kSubject), Operand::variable(kPredicate), Operand::variable(kObject),
+                                 Operand::constant(id::kDefaultGraph)},
+                                0});
+  }
+
+  QuadTemplate quads(const ast::Template& graphs, const ast::Term& defaultGraph) {
+    QuadTemplate made;
+    forEachQuad(graphs, defaultGraph, [&](const std::array<const ast::Term*, 4>& terms) {
+      TemplateQuad& quad = made.emplace_back(TemplateQuad{{}, 0});
+      for (const ast::Term* term : terms) {
+        if (term->isBlank()) quad.blanks |= 1U << quad.terms.size();
+        quad.terms.push_back(operand(*term));
+      }
+    });
+    return made;
+  }
+
+  Operand operand(const ast::Term& term) {
+    if (term.isNone()) return Operand::constant(id::kDefaultGraph);
+    if (term.isBlank()) {
+      return Operand::variable(blanks_.try_emplace(term.text, static_cast<std::uint32_t>(blanks_.size())).first->second);
+    }
+    if (!term.isVariable()) return Operand::constant(internTerm(term, surroundings_.terms));
+    const auto found = columnOf_.find(algebra_.name(term.text));
+    return found == columnOf_.end() || found->second >= plan_.identity ? Operand{} : Operand::variable(found->second);
+  }
+
+  const ast::Rule& rule_;
+  const Surroundings& surroundings_;
+  Translator translator_;
+  Algebra& algebra_;
+  RulePlan plan_;
+  Names columns_;
+  std::map<Name, std::uint32_t> columnOf_;
+  std::map<std::string, std::uint32_t> blanks_;
+};
+
+/// Whether a block only joins triples and constant tables, so that Overlay atoms can stand for its triples.
+bool isConjunctive(const Block& block) {
+  return std::all_of(block.body.atoms.begin(), block.body.atoms.end(), [](const Atom& atom) {
+    return atom.readsStore() || (atom.kind == Atom::Kind::Memory && atom.plan->as<operation::Values>() != nullptr);
+  });
+}
+
+/// Adds to a rule's solutions on the default graph those that a named graph brings about, and names that graph `world`.
+Relation overlay(Relation plain, const ast::Rule& rule, Translator& translator, Name world) {
+  if (std::all_of(plain.begin(), plain.end(), isConjunctive)) {
+    for (Block& block : plain) {
+      for (Atom& atom : block.body.atoms) {
+        if (!atom.readsStore() || atom.terms[kGraph] != Operand::constant(id::kDefaultGraph)) continue;
+        atom.kind = Atom::Kind::Overlay;
+        atom.terms[kGraph] = block.declare(world);
+      }
+    }
+    return plain;
+  }
+  Algebra& algebra = translator.algebra();
+  Relation merged = translator.select(rule.query, {{}, world, true}, true).relation;
+  std::erase_if(merged, [&](const Block& block) { return block[world].operand.isUnbound(); });
+  Names variables = Algebra::namesOf(plain);
+  std::erase_if(variables, [&](Name name) { return algebra.isHidden(name); });
+  Block own = algebra.single(std::move(merged), variables);
+  own.body.filters.push_back(Expr::of(Op::Bound, own[world].operand.expr()));
+  const PlanPtr known = algebra.memory(operation::Set{}, plain, variables);
+  plain.push_back(Translator::semiJoin(std::move(own), variables, known, false));
+  return plain;
+}
+
+}  // namespace
+
+Id internTerm(const ast::Term& term, Dictionary& terms) {
+  switch (term.kind) {
+    case ast::Term::Kind::Iri: return terms.iri(term.text);
+    case ast::Term::Kind::String: return terms.string(term.text);
+    case ast::Term::Kind::LangString: return terms.intern(term.text, terms.language(term.tag));
+    case ast::Term::Kind::Typed: return terms.intern(term.text, terms.iri(term.tag));
+    default: return id::kUnbound;
+  }
+}
+
+RulePlan planRule(const ast::Rule& rule, const Surroundings& surroundings) { return RulePlanner(rule, surroundings).run(); }
+
+Source planMaintained(const ast::Rule& rule, const Surroundings& surroundings, bool overlays) {
+  Translator translator(rule, surroundings);
+  Relation relation = translator.select(rule.query, translator.outermost(), true).relation;
+  const Name world = translator.algebra().hidden();
+  if (overlays && !rule.dataset.isRestricted() && rule.with.isNone()) {
+    relation = overlay(std::move(relation), rule, translator, world);
+  }
+  Source source;
+  for (Block& block : relation) {
+    Operands output;
+    const Operand home = block.scope.contains(world) ? block[world].operand : Operand::constant(id::kDefaultGraph);
+    if (rule.inserts) {
+      forEachQuad(*rule.inserts, rule.with, [&](const std::array<const ast::Term*, 4>& terms) {
+        for (const ast::Term* term : terms) {
+          const End end = translator.end(*term);
+          output.push_back(term->isNone() ? home : end.isConstant() ? Operand::constant(end.term) : block[end.name].operand);
+        }
+      });
+    } else {
+      for (const Atom& atom : block.body.atoms) {
+        if (atom.readsStore()) output.insert(output.end(), atom.terms.begin(), atom.terms.end());
+      }
+    }
+    source.push_back(translator.algebra().branch(std::move(block), std::move(output)));
+  }
+  std::size_t width = 0;
+  for (const Branch& branch : source) width = std::max(width, branch.output.size());
+  for (Branch& branch : source) branch.output.resize(width);
+  return source;
+}
+
+}  // namespace weir::engine

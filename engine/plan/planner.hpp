@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/expr/functions.hpp"
+#include "engine/plan/plan.hpp"
+
+namespace weir::engine {
+
+/// The engine's own graphs and properties, through which windows and event patterns read the store.
+struct TimeTerms {
+  explicit TimeTerms(Dictionary& terms)
+      : event(terms.iri("urn:weir:work:event")),
+        facts(terms.iri("urn:weir:work:facts")),
+        name(terms.iri("urn:weir:eventName")),
+        start(terms.iri("urn:weir:windowStart")),
+        end(terms.iri("urn:weir:windowEnd")) {}
+
+  void mark(Marks& marks) const { marks.addAll(std::array{event, facts, name, start, end}); }
+
+  Id event;  ///< holds the triples of the event that is being matched
+  Id facts;  ///< holds (event, name, its graph), and (a window's graph, start or end, the bound)
+  Id name;
+  Id start;
+  Id end;
+};
+
+/// What planning a rule needs from outside.
+struct Surroundings {
+  Dictionary& terms;
+  const Functions& functions;
+  const TimeTerms& time;
+  const parser::SourceText& source;
+  std::vector<std::string>& warnings;
+  std::string ruleName;
+  std::vector<Id> windows;  ///< the graph that holds each window of the rule's dataset
+  bool instans = false;
+};
+
+struct TemplateQuad {
+  Operands terms;   ///< a variable is a column of the rule's rows, or the number of a fresh blank node
+  unsigned blanks;  ///< a bit for each position that has a blank node
+};
+using QuadTemplate = std::vector<TemplateQuad>;
+
+/// A rule whose instances go through the agenda.
+struct RulePlan {
+  Source source;
+  std::vector<std::string> variables;  ///< the first columns, which a SELECT reports
+  std::size_t identity = 0;            ///< the columns that tell solutions apart; any others only order them
+  std::size_t width = 0;
+  std::vector<operation::Ordering> order;
+  std::uint64_t offset = 0;
+  std::uint64_t limit = UINT64_MAX;
+  QuadTemplate deletes;
+  QuadTemplate inserts;
+  QuadTemplate constructs;
+  std::uint32_t blanks = 0;
+  bool matchesEvents = false;
+  PlanPtr choosing;  ///< the event pattern among whose matches the rule chooses, by the last column of its identity
+};
+
+/// These throw SyntaxError for what the grammar allows but has no meaning.
+RulePlan planRule(const ast::Rule& rule, const Surroundings& surroundings);
+/// The quads that a maintained rule concludes, four columns each. For an @inconsistency rule, its premises instead.
+/// With `overlays`, the rule applies to each named graph together with the default graph.
+Source planMaintained(const ast::Rule& rule, const Surroundings& surroundings, bool overlays);
+
+/// A term of a rule's text that is not a variable.
+Id internTerm(const ast::Term& term, Dictionary& terms);
+
+}  // namespace weir::engine

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "engine/plan/planner.hpp"
+#include "engine/plan/relation.hpp"
+#include "parser/sparql/scope.hpp"
+
+namespace weir::engine {
+
+/// From a rule's syntax tree to relations (https://www.w3.org/TR/sparql11-query/#sparqlQuery).
+class Translator {
+ public:
+  /// The outer solutions of an EXISTS. Every group inside starts from them, which is SPARQL's substitution.
+  struct Seed {
+    Block block;
+    std::map<Name, Name> tags;  ///< each variable's value outside, before anything inside could bind it
+  };
+  struct Context {
+    std::vector<Id> graphs;  ///< the active graph is their merge, unless there is `graph`
+    /// Inside GRAPH ?g: the hidden name of the active graph. A block that lacks it holds in every graph.
+    Name graph = Algebra::kNoName;
+    bool overlays = false;  ///< `graph` is seen together with the default graph
+    const Seed* seed = nullptr;
+  };
+  struct Ordering {
+    Name name;
+    bool descending;
+  };
+  struct Selection {
+    Relation relation;
+    Names projected;
+    std::vector<Ordering> order;
+  };
+  /// A place in a triple: a name, or else a term.
+  struct End {
+    Name name = Algebra::kNoName;
+    Id term = id::kUnbound;
+
+    bool isConstant() const { return name == Algebra::kNoName; }
+  };
+
+  Translator(const ast::Rule& rule, const Surroundings& surroundings);
+
+  Algebra& algebra() { return algebra_; }
+  Context outermost() const;
+  End end(const ast::Term& term);
+
+  // modifiers.cpp
+  /// The outermost query keeps the variables that it does not project, and leaves LIMIT without ORDER BY to the rule.
+  Selection select(const ast::Select& query, const Context& context, bool isOutermost);
+  // patterns.cpp
+  Relation triple(End subject, End predicate, End object, const Context& context);
+  /// Makes the name of the active graph strict, if there is one.
+  Relation inGraph(Relation relation, const Context& context);
+  // paths.cpp
+  /// The nodes that `start` reaches over `edges`, which go from `start` to `reached`.
+  Relation closure(Relation starts, Relation edges, Name start, Name reached, bool isReflexive, const Context& context);
+  // negation.cpp
+  /// `left`, for the solutions whose `keys` are, or are not, among those of `witnesses`.
+  static Block semiJoin(Block left, const Names& keys, PlanPtr witnesses, bool isPresent);
+
+  /// The hidden name of a match's number, and the pattern that it is of, if the rule is to choose among them.
+  Name matchNumber = Algebra::kNoName;
+  PlanPtr choosing;
+
+ private:
+  using Conditions = std::vector<const ast::Expression*>;
+  class EventsTranslator;
+
+  // patterns.cpp
+  Relation group(const ast::Pattern& pattern, const Context& context);
+  /// Adds a group's elements to `left`, and its filters to `conditions`.
+  Relation elements(Relation left, const ast::Pattern& pattern, const Context& context, Conditions& conditions);
+  Relation element(Relation left, const ast::Pattern& pattern, const Context& context);
+  static Relation start(const Context& context);
+  Relation triples(Relation left, const std::vector<ast::Triple>& patterns, const Context& context);
+  static void addQuad(Block& block, const std::array<End, 4>& ends, Atom::Kind kind = Atom::Kind::Stored);
+  Relation graph(const ast::Pattern& pattern, const Context& context);
+  Relation existingGraphs(End graph);
+  Relation window(const ast::Pattern& pattern, const Context& context);
+  Id windowGraph(const ast::Term& name) const;
+  Relation values(const ast::Table& table);
+  Relation service(Relation left, const ast::Pattern& pattern);
+  // paths.cpp
+  Relation path(Relation left, const ast::Path& steps, End from, End to, const Context& context);
+  Relation sequence(Relation left, const ast::Path& steps, End from, End to, const Context& context);
+  Relation negatedSet(const ast::Path& steps, End from, End to, const Context& context);
+  Relation repetition(Relation left, const ast::Path& steps, End from, End to, const Context& context);
+  Relation nodes(Name node, const Context& context);
+  Relation settle(Relation relation, Name name, End at);
+  // negation.cpp
+  Relation optional(Relation left, const ast::Pattern& pattern, const Context& context);
+  Relation minus(Relation left, const ast::Pattern& pattern, const Context& context);
+  /// Sets `keys` to the names by which `left` finds its row in the result.
+  PlanPtr witnesses(const Block& left, Names& keys, const ast::Pattern& pattern, const Context& context);
+  Block existing(Relation left, const ast::Pattern& pattern, const Context& context, bool isPresent);
+  Names tagAll(Block& block, const Names& names);
+  // expressions.cpp
+  Relation filter(Relation relation, const Conditions& conditions, const Context& context);
+  Relation extend(Relation relation, Name name, const ast::Expression& expression, const Context& context);
+  /// Gives names to the parts of an expression that are relations themselves, so that compile() can refer to them.
+  Relation prepare(Relation relation, const ast::Expression& expression, const Context& context, Names& made);
+  Relation once(Relation relation, const Context& context);
+  Expr compile(const ast::Expression& expression, const Block& block);
+  Expr compileCall(const ast::Expression& expression, const Block& block);
+  static void addConjuncts(const ast::Expression& expression, Conditions& out);
+  template <class Syntax>
+  Names mentioned(const Syntax& syntax) {
+    ast::Variables variables;
+    ast::addMentioned(syntax, variables);
+    return namesOf(variables);
+  }
+  Names namesOf(const ast::Variables& variables);
+  // modifiers.cpp
+  Relation grouping(Relation relation, const ast::Select& query, const Context& context, bool ignoresRemovals);
+  Relation argument(Relation relation, Name name, const ast::Expression& aggregate, const Context& context);
+  Relation slice(const Relation& relation, Names partition, const std::vector<Ordering>& order, std::uint64_t offset,
+                 std::uint64_t limit, bool ignoresRemovals);
+  void orderBy(Selection& selection, const ast::Select& query, const Context& context);
+  void distinct(Selection& selection, const ast::Select& query, const Context& context, bool ignoresRemovals);
+  // events.cpp
+  Relation events(const ast::Pattern& pattern);
+
+  static Names withGraph(Names names, const Context& context) {
+    if (context.graph != Algebra::kNoName) names.insert(names.begin(), context.graph);
+    return names;
+  }
+
+  const ast::Rule& rule_;
+  const Surroundings& surroundings_;
+  Dictionary& terms_;
+  Algebra algebra_;
+  std::optional<std::vector<Id>> namedGraphs_;  ///< if the rule restricts them
+  std::map<const ast::Expression*, Name> prepared_;
+  std::map<const ast::Expression*, std::uint32_t> calls_;
+};
+
+std::size_t countEventPatterns(const ast::Select& query);
+
+inline bool contains(const Names& names, Name name) { return std::find(names.begin(), names.end(), name) != names.end(); }
+
+}  // namespace weir::engine

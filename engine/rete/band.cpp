@@ -1,0 +1,128 @@
+#include "engine/rete/band.hpp"
+
+#include <cmath>
+
+namespace weir::engine {
+namespace {
+
+bool isKnownExpr(const Expr& expr, const std::vector<bool>& isKnown) {
+  bool known = true;
+  expr.forEachVariable([&](std::uint32_t variable) { known = known && isKnown[variable]; });
+  return known;
+}
+
+bool isVariable(const Expr& expr, std::uint32_t variable) { return expr.isVariable() && expr.value == variable; }
+
+}  // namespace
+
+std::vector<Expr> Band::comparisonsOf(const Body& body) {
+  constexpr std::size_t kMostWrittenOut = 4;
+  std::vector<Expr> comparisons;
+  for (const Expr& filter : body.filters) {
+    if (filter.op != Op::StrStarts && (!ast::isComparison(filter.op) || filter.op == Op::NotEqual)) continue;
+    Expr& comparison = comparisons.emplace_back(filter);
+    std::size_t writtenOut = 0;
+    for (auto at = body.assignments.rbegin(); at != body.assignments.rend(); ++at) {
+      comparison.forEachLeaf([&](Expr& leaf) {
+        if (isVariable(leaf, at->variable) && writtenOut++ < kMostWrittenOut) leaf = at->expr;
+      });
+    }
+  }
+  return comparisons;
+}
+
+std::optional<Band::Limit> Band::limitIn(const Expr& comparison, std::size_t side, std::uint32_t variable,
+                                         const std::vector<bool>& isKnown) {
+  const Expr& own = comparison.arguments[side];
+  Limit limit{Limit::Form::Plain, nullptr, &comparison.arguments[1 - side]};
+  if (!isKnownExpr(*limit.other, isKnown)) return {};
+  if (comparison.op == Op::StrStarts) return side == 1 && isVariable(own, variable) ? std::optional(limit) : std::nullopt;
+  if (own.op == Op::Add || own.op == Op::Subtract) {
+    const bool isFirst = isVariable(own.arguments[0], variable);
+    limit.offset = &own.arguments[isFirst ? 1 : 0];
+    if ((!isFirst && !isVariable(own.arguments[1], variable)) || !isKnownExpr(*limit.offset, isKnown)) return {};
+    limit.form = isFirst ? Limit::Form::Minus : Limit::Form::From;
+    if (own.op == Op::Add) limit.form = Limit::Form::Plus;
+  } else if (!isVariable(own, variable)) {
+    return {};
+  }
+  if (comparison.op != Op::Equal) {
+    const bool isLess = comparison.op == Op::Less || comparison.op == Op::LessOrEqual;
+    limit.isUpper = (isLess == (side == 0)) != (limit.form == Limit::Form::From);
+    limit.isLower = !limit.isUpper;
+  }
+  return limit;
+}
+
+std::optional<Band> Band::find(const std::vector<Expr>& comparisons, std::uint32_t variable,
+                               const std::vector<bool>& isKnown) {
+  Band band;
+  for (const Expr& comparison : comparisons) {
+    for (const std::size_t side : {0, 1}) {
+      const std::optional<Limit> limit = limitIn(comparison, side, variable, isKnown);
+      if (!limit) continue;
+      if (limit->isLower && limit->isUpper && limit->form == Limit::Form::Plain) {
+        band.kind_ = comparison.op == Op::Equal ? SortedIndex::Kind::Equality : SortedIndex::Kind::Prefix;
+        band.limits_ = {*limit};
+        return band;
+      }
+      band.limits_.push_back(*limit);
+    }
+  }
+  return band.limits_.empty() ? std::nullopt : std::optional(band);
+}
+
+bool Band::dependsOnRow() const {
+  bool depends = false;
+  for (const Limit& limit : limits_) {
+    for (const Expr* expr : {limit.other, limit.offset}) {
+      if (expr != nullptr) expr->forEachVariable([&](std::uint32_t) { depends = true; });
+    }
+  }
+  return depends;
+}
+
+std::optional<Band::Point> Band::pointOf(const Limit& limit, Evaluator& evaluator, const Id* slots) const {
+  const auto place = [&](const Expr& expr) -> std::optional<Point> {
+    const Value value = evaluator.evaluate(expr, slots);
+    const std::optional<SortKey> key = limit.offset != nullptr ? sortKeyOf(value) : SortedIndex::keyOf(kind_, value);
+    if (!key) return {};
+    return Point{*key, std::abs(key->position), value.type == Type::Float};
+  };
+  const std::optional<Point> other = place(*limit.other);
+  if (limit.offset == nullptr || !other) return other;
+  const std::optional<Point> offset = place(*limit.offset);
+  if (!offset) return {};
+  const auto scales = std::pair(other->key.scale, offset->key.scale);
+  const bool isNumber = scales == std::pair(Type::Double, Type::Double);
+  const bool isTime = (scales == std::pair(Type::DateTime, Type::Duration) && limit.form != Limit::Form::From) ||
+                      (scales == std::pair(Type::Duration, Type::DateTime) && limit.form != Limit::Form::Plus);
+  const double size = other->size + offset->size;
+  if ((!isNumber && !isTime) || !std::isfinite(size)) return {};
+  const double a = limit.form == Limit::Form::From ? -other->key.position : other->key.position;
+  const double b = limit.form == Limit::Form::Plus ? -offset->key.position : offset->key.position;
+  return Point{{isNumber ? Type::Double : Type::DateTime, a + b}, size, other->isFloat || offset->isFloat};
+}
+
+SortedIndex::Interval Band::interval(Evaluator& evaluator, const Id* slots, bool hasFloats) const {
+  constexpr double kFloatRounding = 1e-6;
+  constexpr double kDoubleRounding = 1e-15;
+  constexpr double kSmallestFloat = 1e-37;
+  constexpr double kLargestFloat = 1e38;
+  SortedIndex::Interval within;
+  for (const Limit& limit : limits_) {
+    const std::optional<Point> point = pointOf(limit, evaluator, slots);
+    if (!point || (within.scale != Type::None && within.scale != point->key.scale)) continue;
+    double slack = limit.offset != nullptr ? point->size * kDoubleRounding : 0;
+    if (point->key.scale == Type::Double && (hasFloats || point->isFloat)) {
+      if (point->size > kLargestFloat) continue;
+      slack = point->size * kFloatRounding + kSmallestFloat;
+    }
+    within.scale = point->key.scale;
+    if (limit.isUpper) within.high = std::min(within.high, point->key.position + slack);
+    if (limit.isLower) within.low = std::max(within.low, point->key.position - slack);
+  }
+  return within;
+}
+
+}  // namespace weir::engine

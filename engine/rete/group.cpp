@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include "engine/rete/network.hpp"
+#include "engine/rete/operators.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// GROUP BY. Invariant: after a flush, the table has exactly one row for each key that some input row has.
+class Group final : public Node {
+ public:
+  Group(Network& network, const operation::Group& group)
+      : Node(network, group.keys + group.aggregates.size()),
+        aggregates_(group.aggregates),
+        keys_(network.terms(), group.keys) {}
+
+  std::string label() const override {
+    std::string text = "group";
+    for (const Aggregate& aggregate : aggregates_) text.append(" ").append(ast::spelling(aggregate.op));
+    return text;
+  }
+
+  void accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) override {
+    if (count < 0 && !wantsRemovals) return;
+    const RowId key = keys_.obtain(row);
+    keys_.change(key).after += count;
+    if (key >= states_.size()) states_.resize(key + 1);
+    auto& accumulators = states_[key].accumulators;
+    for (std::size_t i = 0; i < aggregates_.size(); ++i) {
+      if (i == accumulators.size()) accumulators.push_back(Accumulator::make(aggregates_[i], network().terms()));
+      const Id argument = row[keys_.width() + i];
+      if (argument != operation::Group::kNothing) accumulators[i]->add(argument, count);
+    }
+    touch();
+  }
+
+  void flush() override {
+    for (const RowId key : keys_.changed()) {
+      State& state = states_[key];
+      if (state.output != 0) --table.change(state.output).after;
+      if (keys_.counts(key).after == 0) {
+        state = {};
+        continue;
+      }
+      Tuple cells(keys_.span(key).begin(), keys_.span(key).end());
+      for (const auto& accumulator : state.accumulators) cells.push_back(resultOf(*accumulator));
+      state.output = table.obtain(cells.data());
+      ++table.change(state.output).after;
+    }
+    keys_.commit();
+  }
+
+  void mark(Marks& marks) const override {
+    table.mark(marks);
+    for (const State& state : states_) {
+      for (const auto& accumulator : state.accumulators) accumulator->mark(marks);
+    }
+  }
+  std::size_t bytes() const override { return table.bytes() + keys_.bytes() + states_.capacity() * sizeof(State); }
+
+ private:
+  struct State {
+    std::vector<std::unique_ptr<Accumulator>> accumulators;
+    RowId output = 0;
+  };
+
+  Id resultOf(const Accumulator& accumulator) {
+    scratch_.reset();
+    Accumulator::Room room{scratch_, network().evaluator().options().termSize};
+    const Id result = network().terms().intern(accumulator.result(room));
+    if (room.isTooLong) {
+      network().fail(owner, fmt::format("GROUP_CONCAT is longer than {} bytes (--max-term-size)", room.longest));
+    }
+    return result;
+  }
+
+  std::vector<Aggregate> aggregates_;
+  Table keys_;
+  std::vector<State> states_;
+  Scratch scratch_;
+};
+
+}  // namespace
+
+std::shared_ptr<Node> makeGroup(Network& network, const operation::Group& group) {
+  return std::make_shared<Group>(network, group);
+}
+
+}  // namespace weir::engine

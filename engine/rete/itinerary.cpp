@@ -1,0 +1,177 @@
+#include "engine/rete/itinerary.hpp"
+
+#include <algorithm>
+
+namespace weir::engine {
+namespace {
+
+/// An Overlay pattern's graph is settled as the join runs, so it never counts as known.
+std::size_t fixedWidth(const Pattern& pattern) { return pattern.kind == Atom::Kind::Overlay ? 3 : pattern.slots.size(); }
+
+/// A guess at how few rows a move has. It only decides which moves are measured, and in what order.
+int promise(const Move& move) {
+  constexpr std::array<int, 4> kWeights{4, 1, 3, 2};
+  constexpr int kConnected = 100;
+  const Pattern& pattern = *move.pattern;
+  if (move.known.size() == fixedWidth(pattern)) return 2 * kConnected;
+  int score = move.band ? 1 : 0;
+  for (const std::uint32_t column : move.known) score += pattern.node != nullptr ? kWeights[0] : kWeights[column];
+  return std::min(score, kConnected - 1) + (move.isConnected ? kConnected : 0);
+}
+
+}  // namespace
+
+Itinerary::Itinerary(const Body& body, const std::vector<std::shared_ptr<Node>>& nodes, const Store& store, View view)
+    : body_(body), initial_(body.variables + 1), comparisons_(Band::comparisonsOf(body)) {
+  for (const Atom& atom : body.atoms) {
+    const auto index = static_cast<std::uint32_t>(patterns_.size());
+    Pattern& pattern = patterns_.emplace_back(Pattern{atom.kind, index, {}, nodes[index].get()});
+    for (const Operand term : atom.terms) {
+      if (!term.isVariable()) initial_.push_back(term.term());
+      const Slot slot = term.isVariable() ? term.number() : static_cast<Slot>(initial_.size() - 1);
+      pattern.hasRepeats = pattern.hasRepeats || std::count(pattern.slots.begin(), pattern.slots.end(), slot) > 0;
+      pattern.slots.push_back(slot);
+    }
+    if (pattern.node != nullptr) continue;
+    const Operand graph = atom.terms[kGraph];
+    pattern.view = atom.kind == Atom::Kind::Stored ? view : View::Overlay;
+    if (atom.kind == Atom::Kind::Overlay) {
+      world_ = graph.number();
+      initial_[graph.number()] = id::kDefaultGraph;
+    } else {
+      pattern.space = graph.isVariable() ? Space::Named : store.spaceOf(graph.term());
+    }
+  }
+  for (const Assignment& assignment : body.assignments) addTest({&assignment.expr, nullptr, assignment.variable});
+  for (const Expr& filter : body.filters) addTest({&filter});
+  for (const Pattern& pattern : patterns_) {
+    if (pattern.kind == Atom::Kind::Absent) addTest({nullptr, &pattern});
+  }
+}
+
+void Itinerary::addTest(Test test) {
+  const auto add = [&](Slot slot) {
+    if (!isConstant(slot) && std::count(test.inputs.begin(), test.inputs.end(), slot) == 0) test.inputs.push_back(slot);
+  };
+  if (test.expr != nullptr) {
+    test.expr->forEachVariable(add);
+    test.hasMemo = test.inputs.size() <= test.memoSlots.size();
+    // A constant slot never changes, as the spare one does.
+    if (test.inputs.empty()) initial_.push_back(id::kUnbound);
+    test.memoSlots.fill(test.inputs.empty() ? static_cast<Slot>(initial_.size() - 1) : test.inputs.back());
+    if (!test.inputs.empty()) test.memoSlots[0] = test.inputs[0];
+  } else {
+    std::for_each(test.absent->slots.begin(), test.absent->slots.end(), add);
+  }
+  tests_.push_back(std::move(test));
+}
+
+void Itinerary::forgetResults() {
+  for (Test& test : tests_) test.memoKey = Test::kNoKey;
+}
+
+std::vector<bool> Itinerary::known(const std::vector<bool>& isDone) const {
+  std::vector<bool> isKnown(initial_.size(), true);
+  std::fill_n(isKnown.begin(), body_.variables, false);
+  for (const Pattern& pattern : patterns_) {
+    for (std::size_t i = 0; isDone[pattern.index] && i < fixedWidth(pattern); ++i) isKnown[pattern.slots[i]] = true;
+  }
+  return isKnown;
+}
+
+/// The filters and Absent atoms whose inputs can be had, and the assignments that those need.
+std::vector<bool> Itinerary::possibleTests(std::vector<bool> isKnown) const {
+  std::vector<bool> isPossible;
+  for (const Test& test : tests_) {
+    isPossible.push_back(std::all_of(test.inputs.begin(), test.inputs.end(), [&](Slot slot) { return isKnown[slot]; }));
+    if (test.target) isKnown[*test.target] = isPossible.back();
+  }
+  std::vector<bool> isNeeded(initial_.size());
+  for (std::size_t i = tests_.size(); i-- > 0;) {
+    const std::optional<Slot> target = tests_[i].target;
+    if (target && !isNeeded[*target]) isPossible[i] = false;
+    for (const Slot slot : tests_[i].inputs) isNeeded[slot] = isNeeded[slot] || isPossible[i];
+  }
+  return isPossible;
+}
+
+Move Itinerary::move(const Pattern& pattern, const std::vector<bool>& isKnown) const {
+  Move made{&pattern};
+  for (std::uint32_t column = 0; column < fixedWidth(pattern); ++column) {
+    if (!isKnown[pattern.slots[column]]) continue;
+    made.known.push_back(column);
+    if (pattern.node == nullptr) made.mask |= bitOf(column);
+    made.isConnected = made.isConnected || !isConstant(pattern.slots[column]);
+  }
+  if (pattern.node == nullptr && pattern.space == Space::Default) made.mask &= kTriple;
+  const bool canBeSorted = pattern.node != nullptr || (made.mask & bitOf(kPredicate)) != 0;
+  for (std::uint32_t column = 0; canBeSorted && column < fixedWidth(pattern); ++column) {
+    if (isKnown[pattern.slots[column]] || (made.band && made.band->kind() != SortedIndex::Kind::Order)) continue;
+    std::optional<Band> band = Band::find(comparisons_, pattern.slots[column], isKnown);
+    if (band && (made.isConnected || band->dependsOnRow())) {
+      made.band = std::move(band);
+      made.bandColumn = column;
+    }
+  }
+  made.isConnected = made.isConnected || made.band;
+  return made;
+}
+
+Stage& Itinerary::stage(const std::vector<bool>& isDone) {
+  constexpr std::size_t kManyStages = 2000;
+  constexpr std::size_t kMostConnected = 4;
+  constexpr std::size_t kMostMoves = 6;
+  constexpr std::size_t kMostFirstMoves = 32;
+  const auto [at, isNew] = stages_.try_emplace(isDone);
+  Stage& made = at->second;
+  if (!isNew) return made;
+  made.isDone = &at->first;
+  const std::vector<bool> isKnown = known(isDone);
+  std::vector<Move> moves;
+  for (const Pattern& pattern : patterns_) {
+    if (!isDone[pattern.index] && pattern.kind != Atom::Kind::Absent) moves.push_back(move(pattern, isKnown));
+  }
+  std::stable_sort(moves.begin(), moves.end(), [](const Move& a, const Move& b) { return promise(a) > promise(b); });
+  const bool isFirst = std::find(isDone.begin(), isDone.end(), true) == isDone.end();
+  const std::size_t most = stages_.size() > kManyStages ? 1 : (isFirst ? kMostFirstMoves : kMostMoves);
+  for (Move& next : moves) {
+    if (made.moves.size() == most || (next.isConnected && made.moves.size() >= kMostConnected)) continue;
+    next.from = &made;
+    made.hasConnected = made.hasConnected || next.isConnected;
+    made.moves.push_back(&moves_.emplace_back(std::move(next)));
+  }
+  if (moves.empty()) {
+    const std::vector<bool> isPassed = possibleTests(isKnown);
+    for (std::size_t i = 0; i < tests_.size(); ++i) {
+      if (!isPassed[i]) made.last.push_back(&tests_[i]);
+    }
+  }
+  return made;
+}
+
+void Itinerary::complete(Move& move) {
+  std::vector<bool> isDone = move.from != nullptr ? *move.from->isDone : std::vector<bool>(patterns_.size());
+  const std::vector<bool> before = move.from != nullptr ? possibleTests(known(isDone)) : std::vector<bool>(tests_.size());
+  if (move.pattern != nullptr) isDone[move.pattern->index] = true;
+  const std::vector<bool> after = possibleTests(known(isDone));
+  std::vector<bool> isComputed(initial_.size());
+  std::vector<Test*> computing;
+  for (std::size_t i = 0; i < tests_.size(); ++i) {
+    Test& test = tests_[i];
+    if (!after[i] || before[i] || (test.absent != nullptr && test.absent == move.pattern)) continue;
+    if (test.target) isComputed[*test.target] = true;
+    const bool needsComputing =
+        test.target || std::any_of(test.inputs.begin(), test.inputs.end(), [&](Slot slot) { return isComputed[slot]; });
+    (needsComputing ? computing : move.tests).push_back(&test);
+  }
+  move.tests.insert(move.tests.end(), computing.begin(), computing.end());
+  move.next = &stage(isDone);
+}
+
+Move& Itinerary::entry(const Pattern* pattern) {
+  Move& made = moves_.emplace_back(pattern != nullptr ? move(*pattern, known(std::vector<bool>(patterns_.size()))) : Move{});
+  complete(made);
+  return made;
+}
+
+}  // namespace weir::engine

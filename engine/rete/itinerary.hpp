@@ -1,0 +1,106 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/rete/band.hpp"
+#include "engine/rete/node.hpp"
+#include "engine/store/store.hpp"
+
+namespace weir::engine {
+
+/// Where a join keeps a value while it runs: its variables first, then its constants.
+using Slot = std::uint32_t;
+using Slots = boost::container::small_vector<Slot, 4>;
+
+/// An atom, ready to be read.
+struct Pattern {
+  Atom::Kind kind;
+  std::uint32_t index;
+  Slots slots;
+  Node* node = nullptr;
+  Space space = Space::Default;  ///< an Overlay pattern is in the named space too
+  View view = View::Ordinary;
+  bool hasRepeats = false;
+};
+
+/// A filter, an assignment or an Absent atom.
+struct Test {
+  const Expr* expr = nullptr;
+  const Pattern* absent = nullptr;
+  std::optional<Slot> target;
+  std::vector<Slot> inputs;
+  /// The last result, for up to two inputs: the quads of an event mostly repeat their graph and their subject.
+  std::array<Slot, 2> memoSlots{};
+  bool hasMemo = false;
+  std::uint64_t memoKey = kNoKey;
+  Id memoResult = id::kUnbound;
+
+  static constexpr std::uint64_t kNoKey = UINT64_MAX;
+};
+
+struct Stage;
+
+/// One way forward: a pattern, how it is looked up with what is known, and the tests that it makes possible.
+struct Move {
+  const Pattern* pattern = nullptr;
+  Mask mask = 0;
+  Columns known;
+  const ChainIndex* index = nullptr;
+  std::optional<Band> band;
+  std::uint32_t bandColumn = 0;
+  bool isConnected = false;
+  std::vector<Test*> tests;
+  Stage* next = nullptr;  ///< null until the move is first made
+  const Stage* from = nullptr;
+};
+
+/// A set of patterns that have been matched. The join takes whichever of the moves has the fewest rows just then, so
+/// the order follows the data, row by row, and needs no statistics.
+struct Stage {
+  const std::vector<bool>* isDone = nullptr;
+  std::vector<Move*> moves;  ///< empty at the end
+  std::vector<Test*> last;   ///< at the end: the assignments that no filter needed
+  bool hasConnected = false;
+};
+
+/// The stages of one join, each worked out when it is first reached.
+class Itinerary {
+ public:
+  /// `nodes` has an entry for each atom. All must outlive the itinerary.
+  Itinerary(const Body& body, const std::vector<std::shared_ptr<Node>>& nodes, const Store& store, View view);
+
+  const std::vector<Pattern>& patterns() const { return patterns_; }
+  /// The slots with the constants in place.
+  const std::vector<Id>& initialSlots() const { return initial_; }
+  bool isConstant(Slot slot) const { return slot >= body_.variables; }
+  /// A slot that nothing reads.
+  Slot spare() const { return body_.variables; }
+  /// The graph that the Overlay patterns agree on, which is the default graph until one matches in another.
+  std::optional<Slot> world() const { return world_; }
+  /// The move that starts from a row of `pattern`, or from nothing if that is null.
+  Move& entry(const Pattern* pattern);
+  /// Sets the move's tests and next stage.
+  void complete(Move& move);
+  void forgetResults();
+
+ private:
+  std::vector<bool> known(const std::vector<bool>& isDone) const;
+  std::vector<bool> possibleTests(std::vector<bool> isKnown) const;
+  Stage& stage(const std::vector<bool>& isDone);
+  Move move(const Pattern& pattern, const std::vector<bool>& isKnown) const;
+  void addTest(Test test);
+
+  const Body& body_;
+  std::vector<Pattern> patterns_;
+  std::vector<Id> initial_;
+  std::optional<Slot> world_;
+  std::vector<Test> tests_;  ///< the assignments first
+  std::vector<Expr> comparisons_;
+  std::map<std::vector<bool>, Stage> stages_;
+  std::deque<Move> moves_;
+};
+
+}  // namespace weir::engine

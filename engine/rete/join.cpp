@@ -1,0 +1,171 @@
+#include "engine/rete/join.hpp"
+
+#include "engine/rete/network.hpp"
+
+namespace weir::engine {
+
+Feed::~Feed() {
+  if (join_) join_->detach(member_, *sink_);
+}
+
+Join::Join(Network& network, Branch branch, std::vector<std::shared_ptr<Node>> nodes, std::string owner, bool isFamily)
+    : serial(network.enrol(*this)),
+      network_(network),
+      body_(std::move(branch.body)),
+      names_(std::move(branch.names)),
+      nodes_(std::move(nodes)),
+      owner_(std::move(owner)),
+      matcher_(network, body_, nodes_, owner_) {
+  for (const std::shared_ptr<Node>& node : nodes_) {
+    if (node && !node->isConstant) level = std::max(level, node->level + 1);
+  }
+  if (isFamily) matcher_.family = nodes_[0].get();
+  if (network.isStanding() && !fallAsleep()) listen();
+}
+
+Join::~Join() {
+  unsubscribe();
+  network_.withdraw(*this);
+}
+
+std::pair<Quad, Mask> Join::constantsOf(const Pattern& pattern) const {
+  Quad quad{};
+  Mask mask = 0;
+  for (unsigned i = 0; i < quad.size(); ++i) {
+    if (!matcher_.itinerary().isConstant(pattern.slots[i])) continue;
+    quad[i] = matcher_.itinerary().initialSlots()[pattern.slots[i]];
+    mask |= bitOf(i);
+  }
+  return {quad, mask};
+}
+
+bool Join::mayHaveRows(const Pattern& pattern, Quad quad, Mask mask) const {
+  constexpr std::uint32_t kMostScanned = 4096;
+  Store& store = network_.store();
+  const auto has = [&](Space space) {
+    if (space == Space::Default) quad[kGraph] = id::kDefaultGraph;
+    const Mask known = space == Space::Default ? mask & kTriple : mask;
+    const Candidates candidates = store.candidates(space, known, quad);
+    if (candidates.count > kMostScanned) return true;
+    const QuadKey key(quad, known);
+    bool found = false;
+    store.forEach(candidates, [&](RowId row) { found = found || key.matches(store[row].quad); });
+    return found;
+  };
+  return has(pattern.space) || (pattern.kind == Atom::Kind::Overlay && has(Space::Named));
+}
+
+bool Join::admits(const Trigger& trigger, Id predicate) const {
+  if (trigger.gate == nullptr) return true;
+  auto [quad, mask] = constantsOf(*trigger.gate);
+  for (unsigned i = 0; i < quad.size(); ++i) {
+    if (trigger.gate->slots[i] != trigger.pattern->slots[kPredicate]) continue;
+    quad[i] = predicate;
+    mask |= bitOf(i);
+  }
+  return mayHaveRows(*trigger.gate, quad, mask);
+}
+
+bool Join::fallAsleep() {
+  const std::vector<Pattern>& patterns = matcher_.itinerary().patterns();
+  const auto isEmpty = [&](const Pattern& pattern) {
+    if (pattern.node != nullptr) {
+      return pattern.kind == Atom::Kind::Memory && !pattern.node->isConstant && pattern.node->table.size() == 0;
+    }
+    const auto [quad, mask] = constantsOf(pattern);
+    return !mayHaveRows(pattern, quad, mask);
+  };
+  while (tried_ < patterns.size() && !isEmpty(patterns[tried_])) ++tried_;
+  isAsleep_ = tried_ < patterns.size();
+  if (!isAsleep_) return false;
+  triggers_.push_back({this, &patterns[tried_++], nullptr, nullptr, false, true});
+  subscribe();
+  return true;
+}
+
+void Join::listen() {
+  const Itinerary& itinerary = matcher_.itinerary();
+  for (const Pattern& pattern : itinerary.patterns()) {
+    if (pattern.node != nullptr && pattern.node->isConstant) continue;
+    Trigger trigger{this, &pattern};
+    for (Trigger& earlier : triggers_) {
+      const Slots& slots = earlier.pattern->slots;
+      if (pattern.node == nullptr && earlier.pattern->node == nullptr && trigger.gate == nullptr &&
+          itinerary.isConstant(slots[kPredicate]) && std::count(slots.begin(), slots.end(), pattern.slots[kPredicate]) > 0) {
+        trigger.gate = earlier.pattern;
+        earlier.isGate = true;
+      }
+    }
+    triggers_.push_back(trigger);
+  }
+  subscribe();
+}
+
+void Join::subscribe() {
+  for (Trigger& trigger : triggers_) {
+    Node* node = trigger.pattern->node;
+    node != nullptr ? node->consumers.push_back(&trigger) : network_.router().add(trigger);
+  }
+}
+
+void Join::unsubscribe() {
+  for (Trigger& trigger : triggers_) {
+    Node* node = trigger.pattern->node;
+    node != nullptr ? void(std::erase(node->consumers, &trigger)) : network_.router().remove(trigger);
+  }
+  triggers_.clear();
+}
+
+void Join::wake() {
+  isWaking = false;
+  unsubscribe();
+  if (fallAsleep()) return;
+  listen();
+  // There was no solution before this round, so all that there are now are new.
+  matcher_.all(1);
+}
+
+RowId Join::member(const Tuple& constants) {
+  if (matcher_.family == nullptr) return 0;
+  Table& table = nodes_[0]->table;
+  if (table.find(constants.data()) == 0) nodes_[0]->accept(0, constants.data(), 1, 0);
+  matcher_.outlets.resize(std::max(matcher_.outlets.size(), table.extent()));
+  return table.find(constants.data());
+}
+
+void Join::attach(RowId member, Outlet outlet) {
+  const Outlet& attached = matcher_.outlets[member].emplace_back(std::move(outlet));
+  if (!isAsleep_) matcher_.all(1, member, &attached);
+}
+
+void Join::retract(RowId member, const Sink& sink) {
+  for (const Outlet& outlet : matcher_.outlets[member]) {
+    if (outlet.sink == &sink && !isAsleep_) matcher_.all(-1, member, &outlet);
+  }
+}
+
+void Join::detach(RowId member, const Sink& sink) {
+  Outlets& outlets = matcher_.outlets[member];
+  const auto found = std::find_if(outlets.begin(), outlets.end(), [&](const Outlet& outlet) { return outlet.sink == &sink; });
+  if (found != outlets.end()) outlets.erase(found);
+  if (member == 0 || !outlets.empty()) return;
+  const std::span<const Id> row = nodes_[0]->table.span(member);
+  nodes_[0]->accept(0, Tuple(row.begin(), row.end()).data(), -1, 0);
+}
+
+void Join::mark(Marks& marks) {
+  const auto markConstants = [&](const Expr& leaf) {
+    if (leaf.isConstant()) marks.add(leaf.value);
+  };
+  matcher_.itinerary().forgetResults();
+  marks.addAll(matcher_.itinerary().initialSlots());
+  for (const Expr& filter : body_.filters) filter.forEachLeaf(markConstants);
+  for (const Assignment& assignment : body_.assignments) assignment.expr.forEachLeaf(markConstants);
+  for (const Outlets& outlets : matcher_.outlets) {
+    for (const Outlet& outlet : outlets) {
+      for (const Operand operand : outlet.output) marks.add(operand.isVariable() ? id::kUnbound : operand.term());
+    }
+  }
+}
+
+}  // namespace weir::engine

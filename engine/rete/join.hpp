@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/rete/matcher.hpp"
+
+namespace weir::engine {
+
+/// A join's interest in the changes of one of its patterns.
+struct Trigger {
+  Join* join = nullptr;
+  const Pattern* pattern = nullptr;
+  Move* entry = nullptr;
+  /// For a pattern with a variable predicate: an earlier pattern, such as `?p rdfs:domain ?c`, that has that variable.
+  /// Quads whose predicate it does not have are never routed here.
+  const Pattern* gate = nullptr;
+  bool isGate = false;
+  bool isWatch = false;
+};
+
+/// A join of any number of patterns, with its filters and assignments. It stores nothing: it reads the store and the
+/// nodes through their indexes.
+///
+/// While some pattern has no rows at all, the join sleeps and watches only that pattern, so a library of a hundred
+/// rules costs only those that the ontology uses.
+class Join {
+ public:
+  Join(Network& network, Branch branch, std::vector<std::shared_ptr<Node>> nodes, std::string owner, bool isFamily);
+  Join(const Join&) = delete;
+  Join& operator=(const Join&) = delete;
+  ~Join();
+
+  /// The member of a family with these constants; 0 if this is no family.
+  RowId member(const Tuple& constants);
+  /// Gives the sink the present solutions, and all changes from now on.
+  void attach(RowId member, Outlet outlet);
+  void detach(RowId member, const Sink& sink);
+  /// Takes all present solutions back from a sink.
+  void retract(RowId member, const Sink& sink);
+
+  void onQuad(Trigger& trigger, RowId row, Count count) {
+    if (count > 0 || wantsRemovals()) matcher_.fromQuad(entry(trigger), row, count);
+  }
+  void onRow(Trigger& trigger, RowId row, Count count) {
+    if (count > 0 || wantsRemovals()) matcher_.fromRow(entry(trigger), row, count);
+  }
+  /// After the watched pattern has got a row.
+  void wake();
+  /// Whether the trigger's gate lets quads with this predicate through.
+  bool admits(const Trigger& trigger, Id predicate) const;
+  /// The constants of a pattern on the store, and where they are.
+  std::pair<Quad, Mask> constantsOf(const Pattern& pattern) const;
+  void mark(Marks& marks);
+
+  const Body& body() const { return body_; }
+  const std::vector<std::string>& names() const { return names_; }
+  const std::vector<std::shared_ptr<Node>>& nodes() const { return nodes_; }
+  std::uint64_t emitted() const { return matcher_.emitted; }
+  bool isAsleep() const { return isAsleep_; }
+
+  std::string signature;
+  std::shared_ptr<void> kin;  ///< keeps alive the record of the joins that have the same shape
+  std::uint64_t serial;
+  unsigned level = 0;
+  bool isWaking = false;
+  std::uint64_t nanoseconds = 0;
+
+ private:
+  bool wantsRemovals() const {
+    if (matcher_.family != nullptr) return true;
+    for (const Outlet& outlet : matcher_.outlets[0]) {
+      if (outlet.sink->wantsRemovals) return true;
+    }
+    return false;
+  }
+  Move& entry(Trigger& trigger) {
+    if (trigger.entry == nullptr) trigger.entry = &matcher_.itinerary().entry(trigger.pattern);
+    return *trigger.entry;
+  }
+  bool mayHaveRows(const Pattern& pattern, Quad quad, Mask mask) const;
+  bool fallAsleep();
+  void listen();
+  void subscribe();
+  void unsubscribe();
+
+  Network& network_;
+  Body body_;
+  std::vector<std::string> names_;
+  std::vector<std::shared_ptr<Node>> nodes_;
+  std::string owner_;
+  Matcher matcher_;
+  std::vector<Trigger> triggers_;
+  std::size_t tried_ = 0;  ///< the patterns that have been looked at for a watch; each is tried once
+  bool isAsleep_ = false;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,274 @@
+#include "engine/rete/matcher.hpp"
+
+#include "engine/rete/network.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// Fewer rows than this are scanned rather than indexed.
+constexpr std::uint32_t kFewInTable = 4;
+constexpr std::uint32_t kFewToSort = 16;
+
+}  // namespace
+
+Matcher::Matcher(Network& network, const Body& body, const std::vector<std::shared_ptr<Node>>& nodes,
+                 const std::string& owner)
+    : network_(network),
+      store_(network.store()),
+      evaluator_(network.evaluator()),
+      owner_(owner),
+      itinerary_(body, nodes, network.store(), network.view()),
+      slots_(itinerary_.initialSlots()) {}
+
+Count Matcher::countOf(const Pattern& pattern, Count before, Count after) const {
+  if (pattern.index < pivot_) return std::min(before, after);
+  return readsBefore_ ? before : after;
+}
+
+Id Matcher::compute(Test& test, std::uint64_t key) {
+  Id result = id::kUnbound;
+  if (test.target) {
+    result = evaluator_.term(*test.expr, slots_.data());
+  } else if (const Truth truth = evaluator_.test(*test.expr, slots_.data()); truth != Truth::Error) {
+    result = truth == Truth::True ? id::kTrue : id::kFalse;
+  }
+  if (evaluator_.failure) {
+    network_.fail(owner_, *std::exchange(evaluator_.failure, {}));
+  } else if (test.hasMemo) {
+    test.memoKey = key;
+    test.memoResult = result;
+  }
+  if (result == id::kUnbound && !readsBefore_) network_.host().onExpressionError(owner_, *test.expr, slots_.data());
+  return result;
+}
+
+inline bool Matcher::passes(Test& test) {
+  if (const Pattern* pattern = test.absent) {
+    const Table& table = pattern->node->table;
+    if (table.size() == 0) return true;
+    Tuple cells;
+    for (const Slot slot : pattern->slots) cells.push_back(slots_[slot]);
+    const Table::Counts& counts = table.counts(table.find(cells.data()));
+    return countOf(*pattern, counts.before == 0 ? 1 : 0, counts.after == 0 ? 1 : 0) != 0;
+  }
+  const std::uint64_t key = std::uint64_t{slots_[test.memoSlots[0]]} << 32U | slots_[test.memoSlots[1]];
+  const Id result = key == test.memoKey ? test.memoResult : compute(test, key);
+  if (!test.target) return result == id::kTrue;
+  slots_[*test.target] = result;
+  return true;
+}
+
+inline void Matcher::proceed(Move& move, Count count, Rank rank) {
+  if (move.next == nullptr) itinerary_.complete(move);
+  for (Test* test : move.tests) {
+    if (!passes(*test)) return;
+  }
+  move.next->moves.empty() ? emit(*move.next, count, rank) : descend(*move.next, count, rank);
+}
+
+void Matcher::emit(const Stage& stage, Count count, Rank rank) {
+  for (Test* test : stage.last) passes(*test);
+  ++emitted;
+  const auto give = [&](const Outlet& outlet) {
+    if (output_.size() <= outlet.output.size()) output_.resize(outlet.output.size() + 1);
+    Id* cell = output_.data();
+    for (const Operand operand : outlet.output) *cell++ = operand.in(slots_.data());
+    outlet.sink->accept(outlet.port, output_.data(), count, rank);
+  };
+  network_.poll();
+  if (only_ != nullptr) {
+    give(*only_);
+    hasStopped_ = only_->sink->isSatisfied;
+    return;
+  }
+  for (const Outlet& outlet : outlets[member_]) give(outlet);
+}
+
+inline Quad Matcher::quadOf(const Pattern& pattern) const {
+  const Slot* at = pattern.slots.data();
+  return {slots_[at[0]], slots_[at[1]], slots_[at[2]], slots_[at[3]]};
+}
+
+inline Mask Matcher::namedMask(const Move& move) const {
+  return slots_[move.pattern->slots[kGraph]] == id::kDefaultGraph ? move.mask : move.mask | bitOf(kGraph);
+}
+
+Candidates Matcher::lookInTable(Move& move) {
+  const Pattern& pattern = *move.pattern;
+  Table& table = pattern.node->table;
+  if (table.size() == 0) return {};
+  if (move.known.size() == table.width()) {
+    Tuple cells;
+    for (const Slot slot : pattern.slots) cells.push_back(slots_[slot]);
+    const RowId row = table.find(cells.data());
+    return {row != 0 ? 1U : 0U, row};
+  }
+  if (move.index == nullptr) {
+    if (table.extent() <= kFewInTable) return {static_cast<std::uint32_t>(table.size())};
+    move.index = &table.index(move.known);
+  }
+  Hasher hasher;
+  for (const std::uint32_t column : move.known) hasher.add(slots_[pattern.slots[column]]);
+  const ChainIndex::Chain& chain = move.index->find(hasher.value());
+  return {chain.count, chain.value, move.index};
+}
+
+inline Matcher::Found Matcher::look(Move& move) {
+  const Pattern& pattern = *move.pattern;
+  Found found;
+  if (pattern.node != nullptr) {
+    found.first = lookInTable(move);
+  } else {
+    Quad quad = quadOf(pattern);
+    if (pattern.kind == Atom::Kind::Overlay) {
+      if (store_.size(Space::Named) > 0) found.named = store_.candidates(Space::Named, namedMask(move), quad);
+      quad[kGraph] = id::kDefaultGraph;
+    }
+    found.first = store_.candidates(pattern.space, move.mask, quad);
+  }
+  found.cost = found.first.count + found.named.count;
+  if (found.cost > kFewToSort && move.band) found.cost = move.band->kind() == SortedIndex::Kind::Order ? found.cost / 3 : 2;
+  return found;
+}
+
+/// An index that is missing is also what makes another move look better, so that counts towards building it.
+void Matcher::chargeScans(const Move& move, const Found& found, std::uint32_t rows) {
+  if (move.pattern->node != nullptr) return;
+  if (found.first.isScan()) store_.charge(*found.first.partition, move.mask, rows);
+  if (found.named.isScan()) store_.charge(*found.named.partition, namedMask(move), rows);
+}
+
+void Matcher::descend(Stage& stage, Count count, Rank rank) {
+  Move* best = nullptr;
+  Found fewest;
+  bool sawScan = false;
+  for (Move*& candidate : stage.moves) {
+    const Found found = look(*candidate);
+    if (found.cost == 0) return std::swap(candidate, stage.moves.front());
+    if (found.cost > 1 && !candidate->isConnected && stage.hasConnected) continue;
+    sawScan = sawScan || found.first.isScan() || found.named.isScan();
+    if (best != nullptr && found.cost >= fewest.cost) continue;
+    best = candidate;
+    fewest = found;
+    if (found.cost == 1) break;
+  }
+  if (sawScan && fewest.cost > 2) {
+    for (Move* candidate : stage.moves) {
+      if (candidate->isConnected || !stage.hasConnected) chargeScans(*candidate, look(*candidate), fewest.cost);
+    }
+    network_.poll();
+  }
+  best->pattern->node != nullptr ? readTable(*best, fewest.first, count, rank) : readStore(*best, fewest, count, rank);
+}
+
+inline void Matcher::takeQuad(const Reading& reading, RowId row, Count count, Rank rank) {
+  const Row& found = store_[row];
+  if (!found.has(reading.needed) || !reading.key.matches(found.quad) || hasStopped_) return;
+  for (unsigned i = 0; i < 4; ++i) slots_[reading.slots[i]] = found.quad[i];
+  if (reading.move.pattern->hasRepeats) {
+    for (unsigned i = 0; i < 4; ++i) {
+      if (slots_[reading.slots[i]] != found.quad[i]) return;
+    }
+  }
+  proceed(reading.move, count, std::max(rank, found.rank));
+}
+
+inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, Candidates candidates, Count count,
+                               Rank rank) {
+  reading.key = QuadKey(quad, mask);
+  if (candidates.count == 1 && candidates.first != 0) return takeQuad(reading, candidates.first, count, rank);
+  const auto take = [&](RowId row) __attribute__((noinline)) { takeQuad(reading, row, count, rank); };
+  const Move& move = reading.move;
+  if (candidates.count > kFewToSort) network_.poll();
+  if (candidates.count > kFewToSort && move.band) {
+    const SortedIndex& index = store_.sorted(*candidates.partition, mask, move.bandColumn, move.band->kind());
+    if (move.band->search(index, reading.key.hash(), evaluator_, slots_.data(), take)) return;
+  }
+  store_.forEach(candidates, take);
+}
+
+void Matcher::readStore(Move& move, const Found& found, Count count, Rank rank) {
+  const Pattern& pattern = *move.pattern;
+  const auto state = static_cast<Flags>(pattern.index < pivot_ ? flag::both(pattern.view)
+                                        : readsBefore_         ? flag::before(pattern.view)
+                                                               : flag::after(pattern.view));
+  const Slot* at = pattern.slots.data();
+  Reading reading{move, {at[0], at[1], at[2], at[3]}, {}, static_cast<Flags>(state | flag::in(pattern.space))};
+  const Quad quad = quadOf(pattern);
+  if (pattern.kind == Atom::Kind::Overlay) reading.slots[kGraph] = itinerary_.spare();
+  if (found.first.count > 0) readQuads(reading, quad, move.mask, found.first, count, rank);
+  if (found.named.count == 0) return;
+  reading.slots[kGraph] = at[kGraph];
+  reading.needed = state | flag::in(Space::Named);
+  readQuads(reading, quad, namedMask(move), found.named, count, rank);
+  slots_[at[kGraph]] = quad[kGraph];
+}
+
+bool Matcher::bindRow(const Move& move, RowId row) {
+  const Pattern& pattern = *move.pattern;
+  const Id* cells = pattern.node->table[row];
+  for (const std::uint32_t column : move.known) {
+    if (cells[column] != slots_[pattern.slots[column]]) return false;
+  }
+  for (std::size_t i = 0; i < pattern.slots.size(); ++i) slots_[pattern.slots[i]] = cells[i];
+  for (std::size_t i = 0; pattern.hasRepeats && i < pattern.slots.size(); ++i) {
+    if (slots_[pattern.slots[i]] != cells[i]) return false;
+  }
+  if (pattern.node == family) member_ = row;
+  return true;
+}
+
+void Matcher::readTable(Move& move, const Candidates& candidates, Count count, Rank rank) {
+  const Pattern& pattern = *move.pattern;
+  Table& table = pattern.node->table;
+  const auto take = [&](RowId row) {
+    const Count times = countOf(pattern, table.counts(row).before, table.counts(row).after);
+    if (times == 0 || hasStopped_ || !bindRow(move, row)) return;
+    Count product = 0;
+    if (__builtin_mul_overflow(count, times, &product)) return network_.fail(owner_, "it has more than 2^63 solutions");
+    proceed(move, product, pattern.node->isConstant ? rank : kUnknownRank);
+  };
+  if (candidates.count > kFewToSort) network_.poll();
+  if (candidates.count > kFewToSort && move.band) {
+    Hasher hasher;
+    for (const std::uint32_t column : move.known) hasher.add(slots_[pattern.slots[column]]);
+    const SortedIndex& index = table.sorted(move.known, move.bandColumn, move.band->kind());
+    if (move.band->search(index, hasher.value(), evaluator_, slots_.data(), take)) return;
+  }
+  candidates.isScan() ? table.forEachRow(take) : store_.forEach(candidates, take);
+}
+
+void Matcher::fromQuad(Move& entry, RowId row, Count count) {
+  const Pattern& pattern = *entry.pattern;
+  const Slot* at = pattern.slots.data();
+  const Row& changed = store_[row];
+  if (const std::optional<Slot> world = itinerary_.world()) slots_[*world] = id::kDefaultGraph;
+  for (unsigned i = 0; i < 4; ++i) slots_[at[i]] = changed.quad[i];
+  if (pattern.hasRepeats && quadOf(pattern) != changed.quad) return;
+  pivot_ = pattern.index;
+  readsBefore_ = count < 0;
+  proceed(entry, count, changed.rank);
+}
+
+void Matcher::fromRow(Move& entry, RowId row, Count count) {
+  if (!bindRow(entry, row)) return;
+  if (const std::optional<Slot> world = itinerary_.world()) slots_[*world] = id::kDefaultGraph;
+  pivot_ = entry.pattern->index;
+  readsBefore_ = count < 0;
+  proceed(entry, count, entry.pattern->kind == Atom::Kind::Absent ? 0 : kUnknownRank);
+}
+
+void Matcher::all(Count sign, RowId member, const Outlet* only) {
+  Move*& entry = member != 0 ? familyRoot_ : root_;
+  if (entry == nullptr) entry = &itinerary_.entry(member != 0 ? itinerary_.patterns().data() : nullptr);
+  slots_ = itinerary_.initialSlots();
+  if (member != 0) bindRow(*entry, member);
+  pivot_ = 0;
+  readsBefore_ = false;
+  only_ = only;
+  if (only == nullptr || !only->sink->isSatisfied) proceed(*entry, sign, 0);
+  only_ = nullptr;
+  hasStopped_ = false;
+}
+
+}  // namespace weir::engine

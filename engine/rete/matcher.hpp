@@ -1,0 +1,87 @@
+#pragma once
+
+#include <string>
+
+#include "engine/rete/itinerary.hpp"
+
+namespace weir::engine {
+
+/// A sink, and what a join tells it of each solution.
+struct Outlet {
+  Sink* sink;
+  unsigned port;
+  Operands output;
+};
+using Outlets = boost::container::small_vector<Outlet, 1>;
+
+/// Finds the solutions of a join that a changed row takes part in.
+///
+/// The solutions that a round adds are, for each pattern i, those of its added rows with the rows that the patterns
+/// before i have both before and after the round, and that the patterns after i have after it. The same goes for
+/// removed rows and the state before. So each solution is found exactly once, and none that never held.
+class Matcher {
+ public:
+  Matcher(Network& network, const Body& body, const std::vector<std::shared_ptr<Node>>& nodes, const std::string& owner);
+
+  Itinerary& itinerary() { return itinerary_; }
+  const Itinerary& itinerary() const { return itinerary_; }
+
+  /// From a row of the entry's pattern whose count changes by `count`.
+  void fromQuad(Move& entry, RowId row, Count count);
+  void fromRow(Move& entry, RowId row, Count count);
+  /// All present solutions, or those of one member of a family, `sign` times, and to `only` if that is given.
+  void all(Count sign, RowId member = 0, const Outlet* only = nullptr);
+
+  /// By the row of the family's table, or all at 0.
+  std::vector<Outlets> outlets{1};
+  const Node* family = nullptr;
+  std::uint64_t emitted = 0;
+
+ private:
+  struct Found {
+    Candidates first;
+    Candidates named;  ///< of an Overlay pattern
+    std::uint32_t cost = 0;
+  };
+  struct Reading {
+    Move& move;
+    std::array<Slot, 4> slots;
+    QuadKey key;
+    Flags needed;
+  };
+
+  void descend(Stage& stage, Count count, Rank rank);
+  void proceed(Move& move, Count count, Rank rank);
+  bool passes(Test& test);
+  Id compute(Test& test, std::uint64_t key);
+  void emit(const Stage& stage, Count count, Rank rank);
+
+  Quad quadOf(const Pattern& pattern) const;
+  Found look(Move& move);
+  Candidates lookInTable(Move& move);
+  Mask namedMask(const Move& move) const;
+  void chargeScans(const Move& move, const Found& found, std::uint32_t rows);
+  void readStore(Move& move, const Found& found, Count count, Rank rank);
+  void readQuads(Reading& reading, const Quad& quad, Mask mask, Candidates candidates, Count count, Rank rank);
+  void takeQuad(const Reading& reading, RowId row, Count count, Rank rank);
+  void readTable(Move& move, const Candidates& candidates, Count count, Rank rank);
+  bool bindRow(const Move& move, RowId row);
+  Count countOf(const Pattern& pattern, Count before, Count after) const;
+
+  Network& network_;
+  Store& store_;
+  Evaluator& evaluator_;
+  const std::string& owner_;
+  Itinerary itinerary_;
+  std::vector<Id> slots_;
+  std::vector<Id> output_;
+  Move* root_ = nullptr;
+  Move* familyRoot_ = nullptr;
+  std::uint32_t pivot_ = 0;
+  bool readsBefore_ = false;
+  bool hasStopped_ = false;
+  RowId member_ = 0;
+  const Outlet* only_ = nullptr;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,52 @@
+#include "engine/rete/network.hpp"
+#include "engine/rete/operators.hpp"
+
+namespace weir::engine {
+namespace {
+
+class Memory final : public Node {
+ public:
+  Memory(Network& network, std::size_t width, bool isSet) : Node(network, width), tally_(table, isSet), isSet_(isSet) {}
+
+  std::string label() const override { return isSet_ ? "distinct" : "memory"; }
+  void accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) override {
+    if (count < 0 && !wantsRemovals) return;
+    if (tally_.add(row, count, network().isCautious())) network().restoreLater(*this);
+    touch();
+  }
+  void restore() override {
+    tally_.restore();
+    touch();
+  }
+
+ private:
+  Tally tally_;
+  bool isSet_;
+};
+
+class Values final : public Node {
+ public:
+  Values(Network& network, std::size_t width, const std::vector<Tuple>& rows) : Node(network, width) {
+    isConstant = true;
+    for (const Tuple& row : rows) table.add(row.data(), 1);
+    table.commit();
+  }
+
+  std::string label() const override { return "values"; }
+  void accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) override {
+    table.add(row, count);
+    table.commit();
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<Node> makeMemory(Network& network, std::size_t width, bool isSet) {
+  return std::make_shared<Memory>(network, width, isSet);
+}
+
+std::shared_ptr<Node> makeValues(Network& network, std::size_t width, const std::vector<Tuple>& rows) {
+  return std::make_shared<Values>(network, width, rows);
+}
+
+}  // namespace weir::engine

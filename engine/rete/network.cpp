@@ -1,0 +1,144 @@
+#include "engine/rete/network.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+namespace weir::engine {
+namespace {
+
+template <class Work>
+void timed(Join& join, const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  join.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace
+
+Network::Network(Store& store, Evaluator& evaluator, Host& host, Purpose purpose)
+    : store_(store), evaluator_(evaluator), host_(host), purpose_(purpose) {}
+
+std::uint64_t Network::enrol(Node& node) {
+  nodes_.emplace_hint(nodes_.end(), ++serials_, &node);
+  return serials_;
+}
+
+std::uint64_t Network::enrol(Join& join) {
+  joins_.emplace_hint(joins_.end(), ++serials_, &join);
+  return serials_;
+}
+
+void Network::withdraw(const Node& node) {
+  nodes_.erase(node.serial);
+  sharing_.forget(node);
+  std::erase(toRestore_, &node);
+  if (node.isDirty) std::erase(levels_[node.level].dirty, &node);
+}
+
+void Network::withdraw(const Join& join) {
+  joins_.erase(join.serial);
+  sharing_.forget(join);
+}
+
+Network::Level& Network::level(unsigned number) {
+  if (number >= levelsInUse_) {
+    levelsInUse_ = number + 1;
+    if (levels_.size() < levelsInUse_) levels_.resize(levelsInUse_);
+  }
+  return levels_[number];
+}
+
+void Network::schedule(Node& node) {
+  // A node that is being built has no consumers yet, and its builder flushes it.
+  if (sharing_.isBuilding(node)) return;
+  node.isDirty = true;
+  level(node.level).dirty.push_back(&node);
+}
+
+inline void Network::run(Trigger& trigger, RowId row, Count count) {
+  Join& join = *trigger.join;
+  const auto work = [&] {
+    trigger.pattern->node == nullptr ? join.onQuad(trigger, row, count) : join.onRow(trigger, row, count);
+  };
+  isTimed ? timed(join, work) : work();
+}
+
+inline void Network::activate(Trigger& trigger, RowId row, Count count) {
+  Join& join = *trigger.join;
+  if (trigger.isWatch) {
+    if (count > 0 && !std::exchange(join.isWaking, true)) level(join.level).waking.push_back(&join);
+    return;
+  }
+  if (trigger.isGate && count > 0) hasOpenedGate_ = true;
+  if (join.level == 0) return run(trigger, row, count);
+  level(join.level).activations.push_back({&trigger, row, count});
+}
+
+void Network::publish(Node& node) {
+  node.flush();
+  node.isDirty = false;
+  flushed_.push_back(&node);
+  for (const RowId row : node.table.changed()) {
+    const Table::Counts& counts = node.table.counts(row);
+    if (counts.before == counts.after) continue;
+    const Count absence = (counts.after == 0 ? 1 : 0) - (counts.before == 0 ? 1 : 0);
+    for (Trigger* trigger : node.consumers) {
+      const Count count = trigger->pattern->kind == Atom::Kind::Absent ? absence : counts.after - counts.before;
+      if (count != 0) activate(*trigger, row, count);
+    }
+  }
+}
+
+/// Work at one level only makes work at higher ones, but that may move the levels.
+void Network::runLevel(unsigned number) {
+  for (std::size_t i = 0; i < levels_[number].activations.size(); ++i) {
+    const Activation next = levels_[number].activations[i];
+    run(*next.trigger, next.row, next.count);
+  }
+  for (std::size_t i = 0; i < levels_[number].waking.size(); ++i) {
+    Join& join = *levels_[number].waking[i];
+    timed(join, [&] { join.wake(); });
+  }
+  for (std::size_t i = 0; i < levels_[number].dirty.size(); ++i) publish(*levels_[number].dirty[i]);
+  levels_[number].activations.clear();
+  levels_[number].waking.clear();
+  levels_[number].dirty.clear();
+}
+
+void Network::propagate(std::span<const RowId> changed) {
+  for (const RowId row : changed) {
+    const Row seen = store_[row];
+    router_.forEachRoute(seen.quad, seen.space, [&](const Router::Route& route) {
+      const Count count = (seen.has(route.after) ? 1 : 0) - (seen.has(route.before) ? 1 : 0);
+      if (count != 0) activate(*route.trigger, row, count);
+    });
+  }
+  for (unsigned number = 0; number < levelsInUse_; ++number) runLevel(number);
+  levelsInUse_ = 0;
+  for (Node* node : flushed_) node->table.commit();
+  flushed_.clear();
+  // A gate comes before the pattern that it guards, so its new rows only matter to that from the next round on.
+  if (std::exchange(hasOpenedGate_, false)) router_.reconsiderGates();
+}
+
+void Network::restoreLater(Node& node) {
+  if (std::find(toRestore_.begin(), toRestore_.end(), &node) == toRestore_.end()) toRestore_.push_back(&node);
+}
+
+bool Network::restore() {
+  if (toRestore_.empty()) return false;
+  for (Node* node : std::exchange(toRestore_, {})) node->restore();
+  return true;
+}
+
+void Network::fail(const std::string& rule, const std::string& cause) {
+  if (!failure_) failure_ = fmt::format("rule \"{}\" failed: {}", rule, cause);
+}
+
+void Network::mark(Marks& marks) {
+  for (const auto& entry : nodes_) entry.second->mark(marks);
+  for (const auto& entry : joins_) entry.second->mark(marks);
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/rete/router.hpp"
+#include "engine/rete/sharing.hpp"
+
+namespace weir::engine {
+
+/// What a network needs from the layers above it.
+class Host {
+ public:
+  virtual ~Host() = default;
+  /// NOW(), which is the same throughout a step.
+  virtual Id now() = 0;
+  /// The values of `call.received` in each answer. Throws Error.
+  virtual std::vector<Tuple> callService(const operation::Service& call, std::span<const Id> request) = 0;
+  virtual std::shared_ptr<Node> makeEventNode(Network& network, const Plan& plan) = 0;
+  virtual void onExpressionError(const std::string& rule, const Expr& expr, const Id* row) = 0;
+  /// Called now and then during long work. It may throw, after which the network is only good for destroying.
+  virtual void poll() = 0;
+};
+
+/// A Rete network over one view of the store. A change goes through it in one round, level by level, so that each
+/// node sees all of its input's change at once and what cancels goes no further.
+class Network {
+ public:
+  enum class Purpose { Rules, Maintenance, OneQuery };
+
+  Network(Store& store, Evaluator& evaluator, Host& host, Purpose purpose);
+
+  /// Builds what `source` needs, sharing what is there, and gives `sink` its present rows. Sets `last` to the node of
+  /// `wanted`, if that is among the plans.
+  Feeds connect(const Source& source, Sink& sink, const std::string& owner, const Plan* wanted = nullptr,
+                Node** last = nullptr) {
+    return sharing_.connect(source, sink, owner, wanted, last);
+  }
+  /// One round: `changed` are the rows whose visibility differs before and after. Nodes that were touched since the
+  /// last round are part of it. The caller then makes the store's state after the state before.
+  void propagate(std::span<const RowId> changed);
+
+  /// Maintained rules can be recursive, so what is left of a row's count may itself depend on that row. There, nodes
+  /// give up a row as soon as it loses anything, and bring it back when all consequences of that are gone.
+  bool isCautious() const { return purpose_ == Purpose::Maintenance; }
+  void restoreLater(Node& node);
+  /// Returns whether there was anything to bring back. A round must follow.
+  bool restore();
+
+  /// Records a failure at run time. The round goes on, so that the network stays consistent.
+  void fail(const std::string& rule, const std::string& cause);
+  /// Throws the recorded failure, if there is one.
+  void throwIfFailed() {
+    if (failure_) throw Error(*std::exchange(failure_, {}));
+  }
+  void mark(Marks& marks);
+  void sweep(const Marks& marks) { router_.sweep(marks); }
+
+  Store& store() const { return store_; }
+  Evaluator& evaluator() const { return evaluator_; }
+  Dictionary& terms() const { return evaluator_.terms(); }
+  Host& host() const { return host_; }
+  Router& router() { return router_; }
+  View view() const { return isCautious() ? View::Maintained : View::Ordinary; }
+  bool isStanding() const { return purpose_ != Purpose::OneQuery; }
+  const std::map<std::uint64_t, Node*>& nodes() const { return nodes_; }
+  const std::map<std::uint64_t, Join*>& joins() const { return joins_; }
+  void poll() {
+    if (++work_ % kWorkBetweenPolls == 0) host_.poll();
+  }
+  /// Whether each join's time is measured.
+  bool isTimed = false;
+
+  // For nodes and joins.
+  std::uint64_t enrol(Node& node);
+  std::uint64_t enrol(Join& join);
+  void withdraw(const Node& node);
+  void withdraw(const Join& join);
+  void schedule(Node& node);
+
+ private:
+  static constexpr std::uint32_t kWorkBetweenPolls = 4096;
+
+  struct Activation {
+    Trigger* trigger;
+    RowId row;
+    Count count;
+  };
+  struct Level {
+    std::vector<Activation> activations;
+    std::vector<Join*> waking;
+    std::vector<Node*> dirty;
+  };
+
+  Level& level(unsigned number);
+  void activate(Trigger& trigger, RowId row, Count count);
+  void run(Trigger& trigger, RowId row, Count count);
+  void runLevel(unsigned number);
+  void publish(Node& node);
+
+  Store& store_;
+  Evaluator& evaluator_;
+  Host& host_;
+  Purpose purpose_;
+  Router router_;
+  Sharing sharing_{*this};
+  std::map<std::uint64_t, Node*> nodes_;
+  std::map<std::uint64_t, Join*> joins_;
+  std::uint64_t serials_ = 0;
+  std::vector<Level> levels_;
+  unsigned levelsInUse_ = 0;
+  std::vector<Node*> flushed_;
+  std::vector<Node*> toRestore_;
+  bool hasOpenedGate_ = false;
+  std::uint32_t work_ = 0;
+  std::optional<std::string> failure_;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,25 @@
+#include "engine/rete/node.hpp"
+
+#include "engine/rete/network.hpp"
+#include "engine/rete/operators.hpp"
+
+namespace weir::engine {
+
+Node::Node(Network& network, std::size_t width)
+    : table(network.terms(), width), serial(network.enrol(*this)), network_(network) {}
+
+Node::~Node() { network_.withdraw(*this); }
+
+void Node::schedule() { network_.schedule(*this); }
+
+std::shared_ptr<Node> makeNode(Network& network, const Plan& plan) {
+  if (const auto* values = plan.as<operation::Values>()) return makeValues(network, plan.width, values->rows);
+  if (const auto* group = plan.as<operation::Group>()) return makeGroup(network, *group);
+  if (const auto* slice = plan.as<operation::Slice>()) return makeSlice(network, plan.width, *slice);
+  if (const auto* closure = plan.as<operation::Closure>()) return makeClosure(network, closure->isReflexive);
+  if (const auto* service = plan.as<operation::Service>()) return makeService(network, *service);
+  if (plan.as<operation::Once>() != nullptr) return makeOnce(network, plan.width);
+  return makeMemory(network, plan.width, plan.as<operation::Set>() != nullptr);
+}
+
+}  // namespace weir::engine

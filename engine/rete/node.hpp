@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/plan/plan.hpp"
+#include "engine/rete/sink.hpp"
+
+namespace weir::engine {
+
+class Network;
+struct Trigger;
+
+/// An operator with a memory. It takes signed rows during a round, and brings its table up to date in flush().
+class Node : public Sink {
+ public:
+  Node(Network& network, std::size_t width);
+  ~Node() override;
+
+  virtual std::string label() const = 0;
+  virtual void flush() {}
+  /// Brings back what was given up out of caution; see Network::isCautious().
+  virtual void restore() {}
+  virtual void mark(Marks& marks) const { table.mark(marks); }
+  virtual std::size_t bytes() const { return table.bytes(); }
+
+  Table table;
+  Feeds feeds;
+  std::vector<Trigger*> consumers;
+  std::string signature;  ///< equal for nodes that compute the same; empty if it cannot be shared
+  std::string owner;      ///< the rule that first needed it
+  std::uint64_t serial;
+  unsigned level = 0;  ///< above that of every node it reads from
+  bool isConstant = false;
+  bool isDirty = false;
+
+ protected:
+  Network& network() const { return network_; }
+  /// Asks for a flush in this round.
+  void touch() {
+    if (!isDirty) schedule();
+  }
+
+ private:
+  void schedule();
+
+  Network& network_;
+};
+
+/// The node for any operation but Events.
+std::shared_ptr<Node> makeNode(Network& network, const Plan& plan);
+
+}  // namespace weir::engine

@@ -1,0 +1,63 @@
+#include "engine/rete/router.hpp"
+
+namespace weir::engine {
+
+Router::Routes& Router::make(std::size_t slot) {
+  byPredicate_.cover(slot + 1);
+  return *(byPredicate_[slot].routes = all_.emplace_back(slot, std::make_unique<Routes>()).second.get());
+}
+
+template <class Visit>
+void Router::forEachHome(const Trigger& trigger, const Visit& visit) {
+  const auto [quad, constants] = trigger.join->constantsOf(*trigger.pattern);
+  for (const Space space : {Space::Default, Space::Named, Space::System}) {
+    if (space != trigger.pattern->space && (space != Space::Named || trigger.pattern->kind != Atom::Kind::Overlay)) continue;
+    const bool hasPredicate = (constants & bitOf(kPredicate)) != 0;
+    Routes& routes = hasPredicate ? routesOf(quad[kPredicate], space) : anyPredicate_[static_cast<unsigned>(space)];
+    visit(routes, quad, (space == Space::Default ? constants & kTriple : constants) & ~bitOf(kPredicate));
+    routes.epoch = 0;
+    if (!hasPredicate) ++epoch_;
+  }
+}
+
+void Router::add(Trigger& trigger) {
+  constexpr std::size_t kFewRoutes = 12;
+  forEachHome(trigger, [&](Routes& routes, const Quad& quad, Mask mask) {
+    const View view = trigger.pattern->view;
+    const Route route{QuadKey(quad, mask), &trigger, flag::before(view), flag::after(view)};
+    const bool isHashed = std::count(routes.masks.begin(), routes.masks.end(), mask) > 0;
+    if (mask == 0 || (!isHashed && routes.listed.size() < kFewRoutes)) return routes.listed.push_back(route);
+    if (!isHashed) routes.masks.push_back(mask);
+    routes.keyed[masked(quad, mask)].push_back(route);
+  });
+}
+
+void Router::remove(const Trigger& trigger) {
+  forEachHome(trigger, [&](Routes& routes, const Quad& quad, Mask mask) {
+    const auto isIt = [&](const Route& route) { return route.trigger == &trigger; };
+    if (std::erase_if(routes.listed, isIt) > 0) return;
+    const auto found = routes.keyed.find(masked(quad, mask));
+    std::erase_if(found->second, isIt);
+    if (found->second.empty()) routes.keyed.erase(found);
+    if (routes.keyed.empty()) routes.masks.clear();
+  });
+}
+
+void Router::refresh(Routes& routes, Id predicate, Space space) {
+  routes.current = routes.listed;
+  for (const Route& route : anyPredicate_[static_cast<unsigned>(space)].listed) {
+    if (route.trigger->join->admits(*route.trigger, predicate)) routes.current.push_back(route);
+  }
+  routes.epoch = epoch_;
+}
+
+void Router::sweep(const Marks& marks) {
+  std::erase_if(all_, [&](const auto& entry) {
+    const auto predicate = static_cast<Id>(entry.first / kSpaces);
+    if (predicate < id::kFirstFree || marks.has(predicate)) return false;
+    byPredicate_[entry.first].routes = nullptr;
+    return true;
+  });
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,138 @@
+#include "engine/rete/sharing.hpp"
+
+#include "engine/rete/network.hpp"
+#include "engine/rete/operators.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// Empty for the operations that must not be shared.
+std::string signatureOf(const Plan& plan) {
+  if (plan.as<operation::Once>() != nullptr || plan.as<operation::Service>() != nullptr ||
+      plan.as<operation::Events>() != nullptr) {
+    return {};
+  }
+  std::string key;
+  const auto add = [&](auto... numbers) { (appendNumber(key, static_cast<std::uint64_t>(numbers)), ...); };
+  add(plan.operation.index(), plan.width, plan.ignoresRemovals);
+  if (const auto* values = plan.as<operation::Values>()) {
+    add(values->rows.size());
+    for (const Tuple& row : values->rows) std::for_each(row.begin(), row.end(), add);
+  } else if (const auto* group = plan.as<operation::Group>()) {
+    add(group->keys);
+    for (const Aggregate& aggregate : group->aggregates) {
+      add(aggregate.op, aggregate.distinct, aggregate.separator.size());
+      key += aggregate.separator;
+    }
+  } else if (const auto* slice = plan.as<operation::Slice>()) {
+    add(slice->partition, slice->offset, slice->limit, slice->order.size());
+    for (const operation::Ordering& ordering : slice->order) add(ordering.column, ordering.descending);
+  } else if (const auto* closure = plan.as<operation::Closure>()) {
+    add(closure->isReflexive);
+  }
+  return key;
+}
+
+}  // namespace
+
+Feeds Sharing::connect(const Source& source, Sink& sink, const std::string& owner, const Plan* wanted, Node** last) {
+  Request request{owner, {}};
+  std::vector<Connection> connections;
+  for (const Branch& branch : source) connections.push_back(connection(branch, 0, request));
+  if (request.built.contains(wanted)) *last = request.built[wanted].get();
+  Feeds feeds;
+  attach(connections, sink, feeds);
+  return feeds;
+}
+
+void Sharing::attach(std::vector<Connection>& connections, Sink& sink, Feeds& feeds) {
+  for (Connection& connection : connections) {
+    const RowId member = connection.join->member(connection.constants);
+    connection.outlet.sink = &sink;
+    feeds.emplace_back(connection.join, member, sink);
+    connection.join->attach(member, std::move(connection.outlet));
+  }
+}
+
+std::shared_ptr<Node> Sharing::node(const Plan& plan, Request& request) {
+  if (const auto found = request.built.find(&plan); found != request.built.end()) return found->second;
+  std::string signature = signatureOf(plan);
+  std::vector<Connection> connections;
+  unsigned level = 0;
+  for (unsigned port = 0; port < plan.sources.size(); ++port) {
+    for (const Branch& branch : plan.sources[port]) {
+      const Connection& made = connections.emplace_back(connection(branch, port, request));
+      level = std::max(level, made.join->level);
+      if (signature.empty()) continue;
+      appendNumber(signature, port);
+      appendNumber(signature, made.join->serial);
+      for (const Id constant : made.constants) appendNumber(signature, constant);
+      for (const Operand operand : made.outlet.output) appendNumber(signature, operand.bits());
+    }
+  }
+  if (const auto found = nodes_.find(signature); found != nodes_.end()) return request.built[&plan] = found->second.lock();
+
+  const std::shared_ptr<Node> made =
+      plan.as<operation::Events>() != nullptr ? network_.host().makeEventNode(network_, plan) : makeNode(network_, plan);
+  made->level = level;
+  made->owner = request.owner;
+  made->wantsRemovals = made->wantsRemovals && !plan.ignoresRemovals;
+  building_ = made.get();
+  attach(connections, *made, made->feeds);
+  made->flush();
+  made->table.commit();
+  building_ = nullptr;
+  if (!signature.empty()) nodes_[made->signature = std::move(signature)] = made;
+  return request.built[&plan] = made;
+}
+
+std::shared_ptr<Sharing::Kin> Sharing::kinOf(const Canonical& canonical) {
+  std::shared_ptr<Kin> kin = kin_[canonical.shape].lock();
+  if (!kin) {
+    const auto release = [this, shape = canonical.shape](Kin* done) {
+      kin_.erase(shape);
+      delete done;
+    };
+    kin = {new Kin{canonical.constants, std::vector<bool>(canonical.constants.size())}, release};
+    kin_[canonical.shape] = kin;
+  }
+  for (std::size_t i = 0; i < kin->first.size(); ++i) {
+    if (kin->first[i] != canonical.constants[i]) kin->varies[i] = true;
+  }
+  ++kin->count;
+  return kin;
+}
+
+Sharing::Connection Sharing::connection(const Branch& branch, unsigned port, Request& request) {
+  constexpr std::size_t kMostAlone = 8;
+  std::vector<std::shared_ptr<Node>> nodes;
+  for (const Atom& atom : branch.body.atoms) nodes.push_back(atom.plan ? node(*atom.plan, request) : nullptr);
+  Canonical canonical(branch, std::move(nodes), network_.store());
+  Connection made{nullptr, {}, {nullptr, port, canonical.branch.output}};
+  const auto find = [&](const std::vector<bool>& isLifted, std::string& signature) {
+    appendNumber(signature, canonical.shape.size());
+    signature += canonical.shape;
+    for (std::size_t i = 0; i < canonical.constants.size(); ++i) {
+      const bool lifts = !isLifted.empty() && isLifted[i];
+      appendNumber(signature, lifts ? 0 : std::uint64_t{canonical.constants[i]} + 1);
+      if (lifts) made.constants.push_back(canonical.constants[i]);
+    }
+    if (const auto found = joins_.find(signature); found != joins_.end()) made.join = found->second.lock();
+    return made.join != nullptr;
+  };
+  std::string signature;
+  if (find({}, signature)) return made;
+  const std::shared_ptr<Kin> kin = kinOf(canonical);
+  if (kin->count > kMostAlone && !branch.body.atoms.empty()) {
+    signature.clear();
+    if (find(kin->varies, signature)) return made;
+    if (!made.constants.empty()) canonical.lift(kin->varies, makeValues(network_, made.constants.size(), {}));
+  }
+  made.join = std::make_shared<Join>(network_, std::move(canonical.branch), std::move(canonical.nodes), request.owner,
+                                     !made.constants.empty());
+  made.join->kin = kin;
+  joins_[made.join->signature = std::move(signature)] = made.join;
+  return made;
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "engine/rete/canonical.hpp"
+#include "engine/rete/join.hpp"
+#include "parser/string_map.hpp"
+
+namespace weir::engine {
+
+/// Turns plans into joins and nodes, and hands out the ones that exist when they compute the same.
+///
+/// Many joins that differ only in constants become one family: a join with a table of those constants. Ten thousand
+/// rules, one for each sensor, threshold or channel prefix, then cost a lookup in that table.
+class Sharing {
+ public:
+  explicit Sharing(Network& network) : network_(network) {}
+
+  Feeds connect(const Source& source, Sink& sink, const std::string& owner, const Plan* wanted, Node** last);
+  void forget(const Node& node) { nodes_.erase(node.signature); }
+  void forget(const Join& join) { joins_.erase(join.signature); }
+  bool isBuilding(const Node& node) const { return &node == building_; }
+
+ private:
+  /// The joins of one shape.
+  struct Kin {
+    Tuple first;
+    std::vector<bool> varies;
+    std::size_t count = 0;
+  };
+  struct Connection {
+    std::shared_ptr<Join> join;
+    Tuple constants;  ///< of the member, in a family
+    Outlet outlet;
+  };
+  struct Request {
+    const std::string& owner;
+    std::map<const Plan*, std::shared_ptr<Node>> built;
+  };
+
+  std::shared_ptr<Node> node(const Plan& plan, Request& request);
+  Connection connection(const Branch& branch, unsigned port, Request& request);
+  std::shared_ptr<Kin> kinOf(const Canonical& canonical);
+  static void attach(std::vector<Connection>& connections, Sink& sink, Feeds& feeds);
+
+  Network& network_;
+  parser::StringMap<std::weak_ptr<Node>> nodes_;
+  parser::StringMap<std::weak_ptr<Join>> joins_;
+  parser::StringMap<std::weak_ptr<Kin>> kin_;
+  const Node* building_ = nullptr;
+};
+
+}  // namespace weir::engine

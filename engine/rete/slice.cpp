@@ -1,0 +1,119 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "engine/rete/network.hpp"
+#include "engine/rete/operators.hpp"
+#include "engine/rete/ordering.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// OFFSET and LIMIT. Ties under ORDER BY go by the terms, so that the result does not depend on the order of arrival;
+/// without ORDER BY, earlier rows come first.
+/// Invariant: a partition's rows are, in order, `skipped`, `kept` and `rest`, and the first two are as full as can be.
+class Slice final : public Node {
+ public:
+  Slice(Network& network, std::size_t width, const operation::Slice& slice)
+      : Node(network, width), slice_(slice), input_(network.terms(), width), keys_(network.terms(), slice.partition) {}
+
+  std::string label() const override {
+    return (slice_.order.empty() ? "slice" : "order") + (slice_.offset > 0 ? fmt::format(" offset {}", slice_.offset) : "") +
+           (slice_.limit < UINT64_MAX ? fmt::format(" limit {}", slice_.limit) : "");
+  }
+
+  void accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) override {
+    if (count < 0 && !wantsRemovals) return;
+    input_.add(row, count);
+    touch();
+  }
+
+  void flush() override {
+    arrivals_.resize(std::max(arrivals_.size(), input_.extent()));
+    for (const RowId row : input_.changed()) {
+      const Table::Counts counts = input_.counts(row);
+      if (counts.before == 0) arrivals_[row] = ++arrived_;
+      const RowId key = keys_.obtain(input_[row]);
+      keys_.change(key).after += counts.after - counts.before;
+      while (parts_.size() <= key) parts_.push_back({Rows(Before{this}), Rows(Before{this}), Rows(Before{this})});
+      for (Count count = counts.before; count < counts.after; ++count) insert(parts_[key], row);
+      for (Count count = counts.after; count < counts.before; ++count) erase(parts_[key], row);
+    }
+    for (const RowId key : keys_.changed()) balance(parts_[key]);
+    input_.commit();
+    keys_.commit();
+  }
+
+  void mark(Marks& marks) const override { input_.mark(marks); }
+  std::size_t bytes() const override { return table.bytes() + input_.bytes(); }
+
+ private:
+  struct Before {
+    const Slice* slice;
+    bool operator()(RowId a, RowId b) const { return a != b && slice->precedes(a, b); }
+  };
+  using Rows = std::multiset<RowId, Before>;
+  struct Part {
+    Rows skipped, kept, rest;
+  };
+
+  bool precedes(RowId a, RowId b) const {
+    if (slice_.order.empty()) return arrivals_[a] < arrivals_[b];
+    const Dictionary& terms = network().terms();
+    Order order = compareRows(input_[a], input_[b], slice_.order, terms);
+    for (std::size_t i = 0; order == Order::Equal && i < input_.width(); ++i) {
+      if (input_[a][i] != input_[b][i]) order = termOrder(terms[input_[a][i]], terms[input_[b][i]]);
+    }
+    return order == Order::Less;
+  }
+
+  void put(Part& part, Rows& into, RowId row) {
+    into.insert(row);
+    if (&into == &part.kept) table.add(input_[row], 1);
+  }
+  RowId take(Part& part, Rows& from, Rows::iterator at) {
+    const RowId row = *at;
+    from.erase(at);
+    if (&from == &part.kept) table.add(input_[row], -1);
+    return row;
+  }
+
+  void insert(Part& part, RowId row) {
+    const auto belongsIn = [&](const Rows& rows) { return !rows.empty() && rows.key_comp()(row, *rows.rbegin()); };
+    if (belongsIn(part.skipped)) return put(part, part.skipped, row);
+    put(part, belongsIn(part.kept) ? part.kept : part.rest, row);
+  }
+  void erase(Part& part, RowId row) {
+    for (Rows* rows : {&part.rest, &part.kept, &part.skipped}) {
+      if (const auto at = rows->find(row); at != rows->end()) return void(take(part, *rows, at));
+    }
+  }
+  void balance(Part& part) {
+    const auto spill = [&](Rows& from, std::uint64_t room, Rows& into) {
+      while (from.size() > room) put(part, into, take(part, from, std::prev(from.end())));
+    };
+    const auto fill = [&](Rows& into, std::uint64_t room, Rows& from) {
+      while (into.size() < room && !from.empty()) put(part, into, take(part, from, from.begin()));
+    };
+    spill(part.skipped, slice_.offset, part.kept);
+    fill(part.skipped, slice_.offset, part.kept);
+    fill(part.skipped, slice_.offset, part.rest);
+    spill(part.kept, slice_.limit, part.rest);
+    fill(part.kept, slice_.limit, part.rest);
+  }
+
+  operation::Slice slice_;
+  Table input_;
+  Table keys_;
+  std::vector<Part> parts_;
+  std::vector<std::uint64_t> arrivals_;
+  std::uint64_t arrived_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<Node> makeSlice(Network& network, std::size_t width, const operation::Slice& slice) {
+  return std::make_shared<Slice>(network, width, slice);
+}
+
+}  // namespace weir::engine
