@@ -18,17 +18,9 @@ namespace {
 
 Value valueOf(Truth truth) { return truth == Truth::Error ? Value{} : Value::boolean(truth == Truth::True); }
 
-bool isLanguageTag(std::string_view tag) {
-  const auto isPart = [](char c) { return parser::isAlnum(c) || c == '-'; };
-  const std::string_view first = tag.substr(0, tag.find('-'));
-  return !first.empty() && std::all_of(first.begin(), first.end(), parser::isAlpha) && !tag.ends_with('-') &&
-         std::all_of(tag.begin(), tag.end(), isPart) && tag.find("--") == std::string_view::npos;
-}
-
 }  // namespace
 
-Evaluator::Evaluator(Dictionary& terms, Options options)
-    : terms_(terms), options_(options), regexes_(options.regexSteps) {
+Evaluator::Evaluator(Dictionary& terms) : terms_(terms), regexes_(options_.regexSteps) {
   std::random_device device;
   secret_ = fmt::format("{} {} {} {}", device(), device(), device(), device());
 }

@@ -19,10 +19,14 @@ class Evaluator {
     std::uint64_t regexSteps = 10'000'000;  ///< --max-regex-steps
   };
 
-  Evaluator(Dictionary& terms, Options options);
+  explicit Evaluator(Dictionary& terms);
 
   Dictionary& terms() { return terms_; }
   const Options& options() const { return options_; }
+  void setOptions(Options options) {
+    options_ = options;
+    regexes_ = RegexCache(options.regexSteps);
+  }
   /// `row` holds the variables' terms.
   Truth test(const Expr& expr, const Id* row) {
     scratch_.reset();

@@ -51,6 +51,9 @@ struct Expr {
     if (isVariable() || isConstant()) return visit(*this);
     for (const Expr& argument : arguments) argument.forEachLeaf(visit);
   }
+  void mark(Marks& marks) const {
+    forEachLeaf([&](const Expr& leaf) { marks.add(leaf.isConstant() ? leaf.value : id::kUnbound); });
+  }
   template <class Visit>
   void forEachVariable(const Visit& visit) const {
     forEachLeaf([&](const Expr& leaf) {

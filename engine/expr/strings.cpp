@@ -87,6 +87,13 @@ bool languageMatches(std::string_view tag, std::string_view range) {
          (tag.size() == range.size() || tag[range.size()] == '-');
 }
 
+bool isLanguageTag(std::string_view tag) {
+  const auto isPart = [](char c) { return parser::isAlnum(c) || c == '-'; };
+  const std::string_view first = tag.substr(0, tag.find('-'));
+  return !first.empty() && std::all_of(first.begin(), first.end(), parser::isAlpha) && !tag.ends_with('-') &&
+         std::all_of(tag.begin(), tag.end(), isPart) && tag.find("--") == std::string_view::npos;
+}
+
 bool canBeIri(std::string_view text) {
   static constexpr std::array<bool, 256> kForbidden = [] {
     std::array<bool, 256> forbidden{};

@@ -19,6 +19,7 @@ inline Value withText(const Value& model, std::string_view text) { return Value:
 /// In linear time.
 std::size_t findText(std::string_view text, std::string_view sought);
 bool languageMatches(std::string_view tag, std::string_view range);
+bool isLanguageTag(std::string_view tag);
 bool canBeIri(std::string_view text);
 /// SUBSTR.
 std::string_view characters(std::string_view text, double start, std::optional<double> length);

@@ -29,6 +29,7 @@ class Operand {
   std::uint32_t bits() const { return bits_; }
   Id in(const Id* row) const { return isVariable() ? row[number()] : term(); }
   Expr expr() const { return isVariable() ? Expr::variable(number()) : Expr::constant(term()); }
+  void mark(Marks& marks) const { marks.add(isVariable() ? id::kUnbound : term()); }
   bool operator==(const Operand&) const = default;
 
  private:

@@ -154,16 +154,13 @@ void Join::detach(RowId member, const Sink& sink) {
 }
 
 void Join::mark(Marks& marks) {
-  const auto markConstants = [&](const Expr& leaf) {
-    if (leaf.isConstant()) marks.add(leaf.value);
-  };
   matcher_.itinerary().forgetResults();
   marks.addAll(matcher_.itinerary().initialSlots());
-  for (const Expr& filter : body_.filters) filter.forEachLeaf(markConstants);
-  for (const Assignment& assignment : body_.assignments) assignment.expr.forEachLeaf(markConstants);
+  for (const Expr& filter : body_.filters) filter.mark(marks);
+  for (const Assignment& assignment : body_.assignments) assignment.expr.mark(marks);
   for (const Outlets& outlets : matcher_.outlets) {
     for (const Outlet& outlet : outlets) {
-      for (const Operand operand : outlet.output) marks.add(operand.isVariable() ? id::kUnbound : operand.term());
+      for (const Operand operand : outlet.output) operand.mark(marks);
     }
   }
 }

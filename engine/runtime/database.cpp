@@ -1,0 +1,79 @@
+#include "engine/runtime/database.hpp"
+
+namespace weir::engine {
+
+Database::Database(Host& host, Listener& output)
+    : network(store, evaluator, host, Network::Purpose::Rules), listener(output) {}
+
+Maintainer& Database::maintainer() {
+  if (!maintainer_) {
+    maintainer_ = std::make_unique<Maintainer>(store, evaluator, network.host(), touched_, guard);
+    maintainer_->network().isTimed = network.isTimed;
+  }
+  return *maintainer_;
+}
+
+bool Database::addUntil(const Quad& quad, Nanoseconds deadline) {
+  const bool wasAsserted = add(quad, true);
+  const RowId row = store.find(quad);
+  const std::optional<Nanoseconds> earlier = expiry.deadlineOf(row);
+  if (!wasAsserted || (earlier && *earlier < deadline)) expiry.set(row, deadline);
+  return wasAsserted;
+}
+
+bool Database::isOrdinary(const Row& row) const {
+  if (row.has(flag::kAsserted)) return true;
+  if (!row.has(flag::after(View::Maintained))) return false;
+  const Value& predicate = terms[row.quad[kPredicate]];
+  return predicate.type == Type::Iri && !predicate.isWorking && terms[row.quad[kSubject]].isResource();
+}
+
+void Database::endRound() {
+  if (maintainer_) maintainer_->settle();
+  for (const RowId id : touched_.rows) {
+    Row& row = store[id];
+    const bool isVisible = isOrdinary(row);
+    if (isVisible == row.has(flag::before(View::Ordinary))) continue;
+    row.set(flag::after(View::Ordinary), isVisible);
+    changed_.push_back(id);
+    if (derived != nullptr && isVisible && !row.has(flag::kAsserted)) derived->push_back(row.quad);
+    if (agenda.tracer != nullptr && row.space != Space::System) agenda.tracer->onChange(row.quad, isVisible);
+  }
+  network.propagate(changed_);
+  changed_.clear();
+  for (const RowId id : touched_.rows) {
+    Row& row = store[id];
+    row.set(flag::kTouched, false);
+    row.set(flag::before(View::Ordinary), row.has(flag::after(View::Ordinary)));
+    if (!row.has(flag::kAsserted) && row.supports == 0) store.erase(id);
+  }
+  touched_.rows.clear();
+  agenda.endRound();
+}
+
+void Database::endStep() {
+  ++steps;
+  agenda.endStep();
+  if (maintainer_) {
+    if (maintainer_->hasFindings) maintainer_->report(listener);
+    maintainer_->network().throwIfFailed();
+  }
+  network.throwIfFailed();
+}
+
+void Database::mark(Marks& marks) {
+  store.mark(marks);
+  network.mark(marks);
+  timeTerms.mark(marks);
+  if (maintainer_) maintainer_->mark(marks);
+}
+
+void Database::sweep(Marks& marks) {
+  store.sweep(marks);
+  network.sweep(marks);
+  if (maintainer_) maintainer_->network().sweep(marks);
+  terms.sweep(marks);
+  agenda.tidy();
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,109 @@
+#include "engine/runtime/executor.hpp"
+
+#include <chrono>
+
+namespace weir::engine {
+
+/// Quads with an unbound variable, or with a term where RDF allows none such, are left out.
+template <class Take>
+void Executor::instantiate(const QuadTemplate& quads, const Id* row, const Take& take) {
+  const Dictionary& terms = database_.terms;
+  for (const TemplateQuad& pattern : quads) {
+    Quad quad{};
+    const Operand* term = pattern.terms.data();
+    for (unsigned i = 0; i < quad.size(); ++i) quad[i] = term[i].in((pattern.blanks & bitOf(i)) != 0 ? blanks_.data() : row);
+    const bool hasGraph = quad[kGraph] == id::kDefaultGraph ||
+                          (terms[quad[kGraph]].isResource() && database_.store.spaceOf(quad[kGraph]) == Space::Named);
+    if (hasGraph && terms[quad[kSubject]].isResource() && terms[quad[kPredicate]].type == Type::Iri &&
+        !terms[quad[kObject]].isNone()) {
+      take(quad);
+    }
+  }
+}
+
+void Executor::act(const Instance& instance) {
+  Rule& rule = *instance.rule;
+  const Id* row = instance.row.data();
+  Listener& listener = database_.listener;
+  if (instance.isAdded && !rule.admit()) return;
+  ++rule.firings;
+  if (Tracer* tracer = database_.agenda.tracer) tracer->onInstance(Tracer::Fate::Fired, rule.info, rule.modifies(), row);
+  if (rule.info.selects) return listener.onRow(rule.info, row, instance.isAdded);
+  if (rule.info.asks) return listener.onBoolean(rule.info, true);
+  if (rule.update) return rule.update->prepare(database_.store, database_.terms, outside_, deletes_, inserts_);
+  blanks_.resize(rule.plan.blanks);
+  for (Id& blank : blanks_) blank = database_.terms.freshBlank();
+  instantiate(rule.plan.constructs, row, [&](const Quad& quad) { listener.onQuad(rule.info, quad); });
+  instantiate(rule.plan.deletes, row, [&](const Quad& quad) { deletes_.push_back(quad); });
+  instantiate(rule.plan.inserts, row, [&](const Quad& quad) { inserts_.push_back(quad); });
+}
+
+void Executor::applyChanges(bool isByRule) {
+  if (deletes_.empty() && inserts_.empty()) return;
+  for (const Quad& quad : deletes_) database_.remove(quad);
+  const bool isWatched = isByRule && timeline_.watchesRules();
+  for (const Quad& quad : inserts_) {
+    if (isWatched) timeline_.noteInsertion(quad);
+    database_.add(quad);
+  }
+  deletes_.clear();
+  inserts_.clear();
+  database_.endRound();
+  database_.endStep();
+}
+
+void Executor::fire(const Instance& instance) {
+  Rule& rule = *instance.rule;
+  if (rule.isRetired()) return;
+  if (!database_.guard.count(rule.info.name, rule.modifies())) throw Error(database_.guard.message());
+  if (database_.network.isTimed) {
+    const auto start = std::chrono::steady_clock::now();
+    act(instance);
+    rule.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  } else {
+    act(instance);
+  }
+  applyChanges(true);
+  if (rule.isRetired()) rule.plan = {};
+  betweenFirings_();
+}
+
+bool Executor::fireFirst() {
+  if (!database_.agenda.pop(instance_)) return false;
+  fire(instance_);
+  return true;
+}
+
+bool Executor::fireSnapshot() {
+  while (database_.agenda.pop(instance_)) snapshot_.push_back(instance_);
+  const bool hasAny = !snapshot_.empty();
+  for (const Instance& instance : snapshot_) fire(instance);
+  snapshot_.clear();
+  return hasAny;
+}
+
+void Executor::run(Policy::Operation operation) {
+  using Operation = Policy::Operation;
+  if (Tracer* tracer = database_.agenda.tracer) tracer->onExecute(database_.agenda.size());
+  if (operation == Operation::Execute) {
+    while (fireFirst() || timeline_.closeMadeEvents()) continue;
+  } else if (operation == Operation::ExecuteRepeatSnapshot) {
+    while (fireSnapshot() || timeline_.closeMadeEvents()) continue;
+  } else {
+    operation == Operation::ExecuteFirst ? fireFirst() : fireSnapshot();
+    if (database_.agenda.isEmpty()) timeline_.closeMadeEvents();
+  }
+}
+
+void Executor::abandon() {
+  snapshot_.clear();
+  deletes_.clear();
+  inserts_.clear();
+  database_.agenda.clear();
+}
+
+void Executor::mark(Marks& marks) const {
+  for (const Instance& instance : snapshot_) marks.addAll(instance.row);
+}
+
+}  // namespace weir::engine

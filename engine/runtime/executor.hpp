@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/runtime/policy.hpp"
+#include "engine/runtime/rule.hpp"
+#include "engine/runtime/timeline.hpp"
+
+namespace weir::engine {
+
+/// Takes instances off the agenda and carries out their actions.
+class Executor {
+ public:
+  /// `betweenFirings` is called where no term is held but in what mark() reaches.
+  Executor(Database& database, Timeline& timeline, Outside& outside, std::function<void()> betweenFirings)
+      : database_(database), timeline_(timeline), outside_(outside), betweenFirings_(std::move(betweenFirings)) {}
+
+  /// One of the operations that execute.
+  void run(Policy::Operation operation);
+  /// Reports an instance, and gathers its deletions and insertions.
+  void act(const Instance& instance);
+  /// Makes one step of what has been gathered: the deletions, then the insertions.
+  void applyChanges(bool isByRule);
+  void abandon();
+  void mark(Marks& marks) const;
+
+ private:
+  bool fireFirst();
+  bool fireSnapshot();
+  void fire(const Instance& instance);
+  template <class Take>
+  void instantiate(const QuadTemplate& quads, const Id* row, const Take& take);
+
+  Database& database_;
+  Timeline& timeline_;
+  Outside& outside_;
+  std::function<void()> betweenFirings_;
+  Instance instance_;
+  std::vector<Instance> snapshot_;
+  std::vector<Id> blanks_;
+  std::vector<Quad> deletes_;
+  std::vector<Quad> inserts_;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weir::engine {
+
+/// Stops a network that does not settle, and knows which rules were still firing by then.
+class FiringGuard {
+ public:
+  /// For --max-firings.
+  void setLimit(std::uint64_t limit) { fixed_ = limit; }
+  /// Starts counting for a unit, a clock stop, a rule file or an update.
+  void reset(std::size_t quads) {
+    count_ = 0;
+    suspects_.clear();
+    allow(quads);
+  }
+  void allow(std::size_t quads) {
+    limit_ = fixed_.value_or(kBase + kPerQuad * quads);
+    watchFrom_ = limit_ - std::min(limit_ / 2, kWatched);
+  }
+
+  /// Returns false if this firing is one too many.
+  bool count(const std::string& rule, bool changesStore) {
+    if (++count_ > watchFrom_ && (changesStore || (count_ > limit_ && suspects_.empty())) &&
+        std::find(suspects_.begin(), suspects_.end(), rule) == suspects_.end()) {
+      suspects_.push_back(rule);
+    }
+    return count_ <= limit_;
+  }
+  bool isExceeded() const { return count_ > limit_; }
+  std::string message() const;
+
+ private:
+  static constexpr std::uint64_t kBase = 10'000'000;
+  static constexpr std::uint64_t kPerQuad = 100;
+  static constexpr std::uint64_t kWatched = 10'000;
+
+  std::optional<std::uint64_t> fixed_;
+  std::uint64_t limit_ = kBase;
+  std::uint64_t watchFrom_ = kBase;
+  std::uint64_t count_ = 0;
+  std::vector<std::string> suspects_;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,75 @@
+#include "engine/runtime/instance_queue.hpp"
+
+#include <algorithm>
+
+namespace weir::engine {
+namespace {
+
+constexpr std::size_t kShort = 16;
+
+RowId rowOf(std::size_t index) { return static_cast<RowId>(index + 1); }
+
+}  // namespace
+
+void InstanceQueue::push(const Id* row, bool isAdded) {
+  if (index_ && isAdded) index_->insert(hashRow(row, width_), rowOf(states_.size()));
+  cells_.insert(cells_.end(), row, row + width_);
+  states_.push_back(isAdded ? State::Added : State::Removed);
+  ++waiting_;
+}
+
+void InstanceQueue::clear() {
+  constexpr std::size_t kKeptCapacity = 4096;
+  base_ = end();
+  head_ = waiting_ = 0;
+  cells_.clear();
+  states_.clear();
+  index_.reset();
+  if (cells_.capacity() > kKeptCapacity) cells_.shrink_to_fit();
+}
+
+void InstanceQueue::drop(std::size_t index) {
+  if (--waiting_ == 0) return clear();
+  if (index_ && states_[index] == State::Added) index_->erase(hashRow(at(index), width_), rowOf(index));
+  states_[index] = State::Gone;
+  while (states_[head_] == State::Gone) ++head_;
+  if (head_ <= kShort || head_ <= states_.size() / 2) return;
+  cells_.erase(cells_.begin(), cells_.begin() + static_cast<std::ptrdiff_t>(head_ * width_));
+  states_.erase(states_.begin(), states_.begin() + static_cast<std::ptrdiff_t>(head_));
+  base_ += std::exchange(head_, 0);
+  index_.reset();
+}
+
+bool InstanceQueue::withdraw(const Id* row) {
+  const auto takes = [&](std::size_t index) {
+    if (states_[index] != State::Added || !std::equal(row, row + width_, at(index))) return false;
+    drop(index);
+    return true;
+  };
+  if (states_.size() - head_ <= kShort) {
+    for (std::size_t index = head_; index < states_.size(); ++index) {
+      if (takes(index)) return true;
+    }
+    return false;
+  }
+  if (!index_) {
+    index_ = std::make_unique<ChainIndex>();
+    for (std::size_t index = head_; index < states_.size(); ++index) {
+      if (states_[index] == State::Added) index_->insert(hashRow(at(index), width_), rowOf(index));
+    }
+  }
+  for (RowId found = index_->find(hashRow(row, width_)).value; found != 0; found = index_->next(found)) {
+    if (takes(found - 1)) return true;
+  }
+  return false;
+}
+
+bool InstanceQueue::pop(Number limit, std::vector<Id>& row, bool& isAdded) {
+  if (!hasBefore(limit)) return false;
+  row.assign(at(head_), at(head_ + 1));
+  isAdded = states_[head_] == State::Added;
+  drop(head_);
+  return true;
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/store/table.hpp"
+
+namespace weir::engine {
+
+/// The instances of one rule that wait on the agenda, oldest first. They are numbered from the rule's first on.
+class InstanceQueue {
+ public:
+  using Number = std::uint64_t;
+
+  explicit InstanceQueue(std::size_t width) : width_(width) {}
+
+  std::size_t size() const { return waiting_; }
+  /// The number that the next one will get.
+  Number end() const { return base_ + states_.size(); }
+  void push(const Id* row, bool isAdded);
+  /// Takes the oldest instance with these cells that reports an added row, if there is one.
+  bool withdraw(const Id* row);
+  /// Takes the oldest instance if its number is below `limit`.
+  bool pop(Number limit, std::vector<Id>& row, bool& isAdded);
+  bool hasBefore(Number limit) const { return waiting_ > 0 && base_ + head_ < limit; }
+  void clear();
+  void mark(Marks& marks) const { marks.addAll(cells_); }
+
+ private:
+  enum class State : std::uint8_t { Added, Removed, Gone };
+
+  const Id* at(std::size_t index) const { return cells_.data() + index * width_; }
+  void drop(std::size_t index);
+
+  std::size_t width_;
+  std::vector<Id> cells_;
+  std::vector<State> states_;
+  Number base_ = 0;
+  std::size_t head_ = 0;  ///< the first that has not gone
+  std::size_t waiting_ = 0;
+  std::unique_ptr<ChainIndex> index_;  ///< only once something is withdrawn from a long queue
+};
+
+}  // namespace weir::engine

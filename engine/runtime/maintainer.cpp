@@ -1,0 +1,211 @@
+#include "engine/runtime/maintainer.hpp"
+
+namespace weir::engine {
+namespace {
+
+constexpr Flags kVisible = flag::after(View::Maintained);
+
+}  // namespace
+
+MaintainedRule::MaintainedRule(Maintainer& maintainer, Dependencies needs, Source plan, bool reports)
+    : dependencies(std::move(needs)),
+      source(std::move(plan)),
+      width(source.empty() ? 0 : source[0].output.size()),
+      findings(reports ? std::make_unique<Table>(maintainer.terms(), width) : nullptr),
+      maintainer_(maintainer) {}
+
+void MaintainedRule::accept(unsigned /*port*/, const Id* row, Count count, Rank rank) {
+  if (count > 0) ++derivations;
+  if (findings) {
+    maintainer_.hasFindings = true;
+    return findings->add(row, count);
+  }
+  for (const Id* end = row + width; row < end; row += 4) {
+    const Quad quad{row[0], row[1], row[2], row[3]};
+    const bool isComplete = quad[kSubject] != id::kUnbound && quad[kPredicate] != id::kUnbound && quad[kObject] != id::kUnbound;
+    const auto isNamedGraph = [&](const Value& graph) { return graph.isResource() && !graph.isWorking && graph.id != id::kClock; };
+    if (isComplete && (quad[kGraph] == id::kDefaultGraph || isNamedGraph(maintainer_.terms()[quad[kGraph]]))) {
+      maintainer_.support(quad, count, rank, *this);
+    }
+  }
+}
+
+Maintainer::Maintainer(Store& store, Evaluator& evaluator, Host& host, TouchedRows& touched, FiringGuard& guard)
+    : store_(store), touched_(touched), guard_(guard), network_(store, evaluator, host, Network::Purpose::Maintenance) {
+  store_.forEachRow([&](RowId row) { store_[row].set(flag::both(View::Maintained), store_[row].has(flag::kAsserted)); });
+}
+
+void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
+  std::vector<const Dependencies*> all;
+  for (const auto* list : {&rules_, &rules}) {
+    for (const auto& rule : *list) all.push_back(&rule->dependencies);
+  }
+  const std::vector<unsigned> strata = stratify(all);
+  const std::size_t first = rules_.size();
+  std::move(rules.begin(), rules.end(), std::back_inserter(rules_));
+  for (std::size_t i = 0; i < rules_.size(); ++i) {
+    rules_[i]->stratum = strata[i];
+    entering_.resize(std::max<std::size_t>(entering_.size(), strata[i] + 1));
+    if (!rules_[i]->dependencies.isOfLibrary || std::exchange(hasOverlays_, true)) continue;
+    store_.forEachRow([&](RowId row) {
+      overlay(row);
+      store_[row].set(flag::before(View::Overlay), store_[row].has(flag::after(View::Overlay)));
+    });
+  }
+  for (const auto& rule : std::span(rules_).subspan(first)) {
+    for (Feed& feed : network_.connect(rule->source, *rule, rule->name())) rule->feeds.push_back(std::move(feed));
+  }
+  applySupports();
+}
+
+std::size_t Maintainer::remove(const std::string& file) {
+  return std::erase_if(rules_, [&](const std::unique_ptr<MaintainedRule>& rule) {
+    if (rule->file != file) return false;
+    for (auto feed = rule->feeds.begin(); feed != rule->feeds.end(); ++feed) {
+      const auto isSame = [&](const Feed& other) { return &other.join() == &feed->join() && other.member() == feed->member(); };
+      if (std::none_of(rule->feeds.begin(), feed, isSame)) feed->join().retract(feed->member(), *rule);
+    }
+    applySupports();
+    return true;
+  });
+}
+
+inline void Maintainer::apply(const Support& support) {
+  const RowId row = store_.obtain(support.quad);
+  Row& counted = store_[row];
+  const bool isFirst = counted.supports == 0;
+  counted.supports += static_cast<std::uint32_t>(support.count);
+  if (support.count > 0) counted.highestSupport = isFirst ? support.rank : std::max(counted.highestSupport, support.rank);
+  if (counted.has(kVisible)) {
+    if (support.rank < counted.rank && counted.rank != kUnknownRank) counted.founded += static_cast<std::uint32_t>(support.count);
+    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted)) leaving_.push_back(row);
+    return;
+  }
+  touched_.touch(row);
+  if (support.count < 0 || (!isFirst && entering_.size() == 1)) return;
+  entering_[support.rule->stratum].push_back(row);
+  // A conclusion with negation may also come and go for ever, through a library.
+  if (isFirst && (support.rule->dependencies.computes || support.rule->stratum > 0)) guard_.count(support.rule->name(), true);
+}
+
+void Maintainer::applySupports() {
+  for (const Support& support : supports_) store_.prefetchRow(support.quad);
+  for (const Support& support : supports_) apply(support);
+  supports_.clear();
+}
+
+void Maintainer::overlay(RowId row) {
+  Row& own = store_[row];
+  bool isShown = own.has(kVisible);
+  if (isShown && own.space == Space::Named) {
+    const Quad twin{own.quad[kSubject], own.quad[kPredicate], own.quad[kObject], id::kDefaultGraph};
+    const Candidates found = store_.candidates(Space::Default, kTriple, twin);
+    isShown = found.count == 0 || !store_[found.first].has(kVisible);
+  }
+  own.set(flag::after(View::Overlay), isShown);
+}
+
+inline void Maintainer::show(RowId row, bool isVisible) {
+  touched_.touch(row).set(kVisible, isVisible);
+  round_.push_back(row);
+}
+
+inline void Maintainer::enter(RowId row) {
+  Row& entering = store_[row];
+  const bool isAsserted = entering.has(flag::kAsserted);
+  if (entering.has(kVisible) || (!isAsserted && entering.supports == 0)) return;
+  entering.rank = isAsserted ? 0 : static_cast<Rank>(std::min(entering.highestSupport + 1, int{kUnknownRank}));
+  entering.founded = isAsserted || entering.rank == kUnknownRank ? 0 : entering.supports;
+  show(row, true);
+}
+
+bool Maintainer::enterDerived(std::deque<RowId>& queue) {
+  if (guard_.isExceeded()) queue.clear();
+  for (; !queue.empty() && round_.size() < kRound; queue.pop_front()) enter(queue.front());
+  return !round_.empty();
+}
+
+bool Maintainer::leaveSome() {
+  for (; !leaving_.empty() && round_.size() < kRound; leaving_.pop_back()) {
+    const RowId row = leaving_.back();
+    if (!store_[row].has(kVisible) || store_[row].founded > 0) continue;
+    show(row, false);
+    if (store_[row].supports > 0) entering_[0].push_back(row);
+  }
+  return !round_.empty();
+}
+
+void Maintainer::runRound() {
+  if (hasOverlays_) {
+    for (const RowId row : round_) {
+      overlay(row);
+      if (store_[row].space != Space::Default || store_.size(Space::Named) == 0) continue;
+      store_.match(Space::Named, kTriple, Quad(store_[row].quad), [&](RowId twin) {
+        if (store_[twin].has(flag::both(View::Maintained))) twins_.push_back(twin);
+      });
+    }
+    for (const RowId twin : twins_) overlay(round_.emplace_back(twin));
+    twins_.clear();
+  }
+  network_.propagate(round_);
+  for (const RowId row : round_) {
+    Row& changed = store_[row];
+    for (const View view : {View::Maintained, View::Overlay}) changed.set(flag::before(view), changed.has(flag::after(view)));
+  }
+  round_.clear();
+  applySupports();
+}
+
+void Maintainer::settle() {
+  const std::size_t asserted = touched_.rows.size();
+  for (const RowId row : touched_.rows) {
+    if (store_[row].has(kVisible) && !store_[row].has(flag::kAsserted)) leaving_.push_back(row);
+  }
+  std::size_t next = 0;
+  const auto enterAsserted = [&] {
+    for (; next < asserted && round_.size() < kRound; ++next) {
+      if (store_[touched_.rows[next]].has(flag::kAsserted)) enter(touched_.rows[next]);
+    }
+    return !round_.empty();
+  };
+  const auto enterHigher = [&] {
+    return std::any_of(entering_.begin() + 1, entering_.end(), [&](auto& queue) { return enterDerived(queue); });
+  };
+  // The lowest stratum has no negation, so it can go hand in hand with the assertions, while they are in the cache.
+  while (leaveSome() || network_.restore() || enterDerived(entering_[0]) || enterAsserted() || enterHigher()) runRound();
+}
+
+void Maintainer::report(Listener& listener) {
+  std::vector<std::pair<const MaintainedRule*, std::vector<Quad>>> found;
+  for (const auto& rule : rules_) {
+    if (!rule->findings) continue;
+    Table& table = *rule->findings;
+    for (const RowId row : table.changed()) {
+      if (table.counts(row).before > 0 || table.counts(row).after == 0) continue;
+      std::vector<Quad>& premises = found.emplace_back(rule.get(), std::vector<Quad>{}).second;
+      for (const Id* at = table[row]; at < table[row] + table.width() && *at != id::kUnbound; at += 4) {
+        const Quad own{at[0], at[1], at[2], at[3]};
+        const RowId held = store_.find(own);
+        const bool isOwn = held != 0 && store_[held].has(kVisible);
+        premises.push_back({at[0], at[1], at[2], isOwn ? at[3] : id::kDefaultGraph});
+      }
+      std::sort(premises.begin(), premises.end());
+    }
+    table.commit();
+  }
+  hasFindings = false;
+  // A symmetric rule matches the same premises in more than one way.
+  std::stable_sort(found.begin(), found.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  for (const auto& [rule, premises] : found) listener.onInconsistency(rule->name(), premises);
+}
+
+void Maintainer::mark(Marks& marks) {
+  network_.mark(marks);
+  for (const auto& rule : rules_) {
+    rule->dependencies.mark(marks);
+    if (rule->findings) rule->findings->mark(marks);
+  }
+}
+
+}  // namespace weir::engine

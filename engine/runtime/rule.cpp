@@ -1,0 +1,158 @@
+#include "engine/runtime/rule.hpp"
+
+#include "engine/rete/ordering.hpp"
+
+namespace weir::engine {
+
+Rule::Rule(const ast::Rule& syntax, RulePlan rulePlan, const parser::SourceText& source, Agenda& agenda, bool reportsChanges)
+    : info(RuleInfo::of(syntax)),
+      plan(std::move(rulePlan)),
+      priority(syntax.annotations.priority),
+      update(syntax.managesGraphs() ? std::make_unique<GraphUpdate>(syntax, source.where(syntax.span.offset)) : nullptr),
+      span(syntax.span),
+      agenda_(agenda),
+      queue_(plan.identity),
+      stream_(syntax.stream),
+      hasWindows_(!syntax.dataset.windows.empty()),
+      reportsRemovals_(reportsChanges && info.selects && !plan.matchesEvents) {
+  if (syntax.form == ast::Rule::Form::Modify && syntax.query.where.parts.empty() && !syntax.query.values && !hasWindows_) {
+    plan.limit = std::min<std::uint64_t>(plan.limit, 1);
+  }
+}
+
+/// A join finds each of its solutions once, so one can only come and go in a round if the rule's row leaves out
+/// something that tells them apart.
+bool Rule::mayCancel() const {
+  if (plan.source.size() != 1) return plan.source.size() > 1;
+  const Branch& branch = plan.source[0];
+  const auto isShown = [&](Operand term) {
+    return !term.isVariable() || std::find(branch.output.begin(), branch.output.end(), term) != branch.output.end();
+  };
+  return !std::all_of(branch.body.atoms.begin(), branch.body.atoms.end(),
+                      [&](const Atom& atom) { return std::all_of(atom.terms.begin(), atom.terms.end(), isShown); });
+}
+
+void Rule::connect(Network& network) {
+  terms_ = &network.terms();
+  if (plan.limit == 0) return retire();
+  const bool nets = network.isStanding() && (mayCancel() || reportsRemovals_ || info.asks || plan.choosing);
+  if (nets || hasWindows_ || !plan.order.empty()) {
+    pending_ = std::make_unique<Table>(*terms_, hasWindows_ ? plan.width : plan.identity);
+  }
+  wantsRemovals = pending_ != nullptr;
+  if (info.isQuery && info.asks) plan.limit = 1;
+  Node* chooser = nullptr;
+  feeds_ = network.connect(plan.source, *this, info.name, plan.choosing.get(), &chooser);
+  chooser_ = static_cast<PatternNode*>(chooser);
+  plan.source = {};
+  plan.choosing.reset();
+}
+
+void Rule::retire() {
+  isRetired_ = true;
+  feeds_.clear();
+  queue_.clear();
+}
+
+bool Rule::admit() {
+  if (plan.offset > 0) {
+    --plan.offset;
+    return false;
+  }
+  if (plan.limit != UINT64_MAX && --plan.limit == 0) retire();
+  return true;
+}
+
+void Rule::push(const Id* row, Count count, bool isAdded) {
+  if (!std::exchange(isInStep_, true)) agenda_.awaitStep(*this);
+  for (; count > 0 && !isSatisfied; --count) {
+    queue_.push(row, isAdded);
+    if (agenda_.tracer != nullptr) agenda_.tracer->onInstance(Tracer::Fate::Queued, info, modifies(), row);
+    isSatisfied = info.isQuery && queue_.size() > plan.offset && queue_.size() - plan.offset >= plan.limit;
+  }
+  wantsRemovals = wantsRemovals || withdraws();
+}
+
+void Rule::remove(const Id* row, Count count) {
+  for (; count > 0 && withdraws() && queue_.size() > 0 && queue_.withdraw(row); --count) {
+    if (agenda_.tracer != nullptr) agenda_.tracer->onInstance(Tracer::Fate::Withdrawn, info, modifies(), row);
+  }
+  if (count > 0 && reportsRemovals_) push(row, count, false);
+}
+
+void Rule::accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) {
+  if (!pending_) return count > 0 ? push(row, count, true) : remove(row, -count);
+  const RowId held = pending_->obtain(row);
+  pending_->change(held).after += count;
+  if (hasWindows_) return;
+  if (plan.width > plan.identity && count > 0) {
+    wholeRows_.resize(std::max(wholeRows_.size(), pending_->extent() * plan.width));
+    std::copy_n(row, plan.width, &wholeRows_[held * plan.width]);
+  }
+  if (!std::exchange(isInRound_, true)) agenda_.awaitRound(*this);
+}
+
+void Rule::choose(std::vector<Change>& changes) const {
+  const auto numberOf = [&](const Change& change) { return (*terms_)[change.row[plan.identity - 1]].whole; };
+  const auto isOfPattern = [&](const Change& change) { return change.row[plan.identity - 1] != id::kUnbound; };
+  std::vector<bool> isChosen(chooser_->shown());
+  for (const Change& change : changes) {
+    if (isOfPattern(change)) isChosen[numberOf(change)] = true;
+  }
+  chooser_->choose(isChosen);
+  std::erase_if(changes, [&](const Change& change) { return isOfPattern(change) && !isChosen[numberOf(change)]; });
+}
+
+void Rule::pushInOrder(std::vector<Change>& changes) {
+  if (!plan.order.empty()) {
+    std::stable_sort(changes.begin(), changes.end(), [&](const Change& a, const Change& b) {
+      return compareRows(a.row, b.row, plan.order, *terms_) == Order::Less;
+    });
+  }
+  for (const Change& change : changes) push(change.row, change.count, true);
+  changes.clear();
+}
+
+void Rule::endRound() {
+  isInRound_ = false;
+  for (const RowId row : pending_->changed()) {
+    Table::Counts& counts = pending_->change(row);
+    const Count count = info.asks ? (counts.after > 0 ? 1 : 0) - (counts.before > 0 ? 1 : 0) : std::exchange(counts.after, 0);
+    if (count < 0) remove((*pending_)[row], -count);
+    if (count > 0) changes_.push_back({plan.width > plan.identity ? &wholeRows_[row * plan.width] : (*pending_)[row], count});
+  }
+  if (chooser_ != nullptr && !changes_.empty()) choose(changes_);
+  pushInOrder(changes_);
+  pending_->commit();
+}
+
+void Rule::report() {
+  if (isRetired_) return;
+  const auto add = [&](RowId row) {
+    const Table::Counts& counts = pending_->counts(row);
+    const Count before = info.asks ? std::min<Count>(counts.before, 1) : counts.before;
+    const Count after = info.asks ? std::min<Count>(counts.after, 1) : counts.after;
+    const Count gain = stream_ == ast::Rule::Stream::Inserted ? after - before : before - after;
+    const Count count = stream_ == ast::Rule::Stream::All ? after : gain;
+    if (count > 0) changes_.push_back({(*pending_)[row], count});
+  };
+  if (stream_ == ast::Rule::Stream::All) {
+    pending_->forEachRow(add);
+  } else {
+    std::for_each(pending_->changed().begin(), pending_->changed().end(), add);
+  }
+  pushInOrder(changes_);
+  pending_->commit();
+}
+
+void Rule::mark(Marks& marks) const {
+  queue_.mark(marks);
+  if (pending_) pending_->mark(marks);
+  for (const QuadTemplate* quads : {&plan.deletes, &plan.inserts, &plan.constructs}) {
+    for (const TemplateQuad& quad : *quads) {
+      for (const Operand term : quad.terms) term.mark(marks);
+    }
+  }
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/plan/planner.hpp"
+#include "engine/rete/network.hpp"
+#include "engine/runtime/agenda.hpp"
+#include "engine/runtime/graph_update.hpp"
+#include "engine/time/pattern_node.hpp"
+
+namespace weir::engine {
+
+/// The end of the network for one rule: turns changes in its solutions into instances.
+class Rule final : public Sink {
+ public:
+  /// `reportsChanges` is --changes.
+  Rule(const ast::Rule& syntax, RulePlan rulePlan, const parser::SourceText& source, Agenda& agenda, bool reportsChanges);
+
+  /// Queues the solutions that there are now. The round and the step are the caller's to end.
+  void connect(Network& network);
+  /// It fires no more, and lets go of its nodes.
+  void retire();
+  bool isRetired() const { return isRetired_; }
+
+  void accept(unsigned port, const Id* row, Count count, Rank rank) override;
+  void endRound();
+  InstanceQueue::Number endStep() {
+    isInStep_ = false;
+    return queue_.end();
+  }
+  /// For a rule with windows: queues the rows of one report.
+  void report();
+  bool pop(InstanceQueue::Number limit, Instance& instance) {
+    if (!queue_.pop(limit, instance.row, instance.isAdded)) return false;
+    if (!pending_) wantsRemovals = withdraws() && queue_.size() > 0;
+    return true;
+  }
+  /// Counts a firing against OFFSET and LIMIT, and returns whether it takes effect.
+  bool admit();
+
+  const InstanceQueue& queue() const { return queue_; }
+  const Feeds& feeds() const { return feeds_; }
+  bool modifies() const { return !plan.deletes.empty() || !plan.inserts.empty() || update; }
+  void mark(Marks& marks) const;
+
+  RuleInfo info;
+  RulePlan plan;
+  std::int64_t priority;
+  std::unique_ptr<GraphUpdate> update;
+  std::shared_ptr<const parser::SourceText> text;
+  parser::Span span;
+  std::uint64_t firings = 0;
+  std::uint64_t nanoseconds = 0;
+
+ private:
+  struct Change {
+    const Id* row;
+    Count count;
+  };
+
+  bool withdraws() const { return agenda_.withdraws && !plan.matchesEvents; }
+  bool mayCancel() const;
+  void push(const Id* row, Count count, bool isAdded);
+  void remove(const Id* row, Count count);
+  void choose(std::vector<Change>& changes) const;
+  void pushInOrder(std::vector<Change>& changes);
+
+  Agenda& agenda_;
+  const Dictionary* terms_ = nullptr;
+  InstanceQueue queue_;
+  /// The changes of this round, if they may cancel or must be ordered. For ASK and windows, all present solutions.
+  std::unique_ptr<Table> pending_;
+  std::vector<Id> wholeRows_;  ///< by row of pending_, where ORDER BY has columns that are no part of the identity
+  std::vector<Change> changes_;
+  Feeds feeds_;
+  PatternNode* chooser_ = nullptr;
+  ast::Rule::Stream stream_;
+  bool hasWindows_;
+  bool reportsRemovals_;
+  bool isInRound_ = false;
+  bool isInStep_ = false;
+  bool isRetired_ = false;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/runtime/executor.hpp"
+#include "engine/runtime/rule_file.hpp"
+
+namespace weir::engine {
+
+/// The standing rules, and queries and updates, which are rules for a moment.
+class RuleBook {
+ public:
+  RuleBook(Database& database, Timeline& timeline, Executor& executor)
+      : database_(database), timeline_(timeline), executor_(executor) {}
+
+  /// One step. If a rule is refused, none is loaded.
+  void load(const RuleFile& file);
+  /// One step, which takes back what its maintained rules concluded. Returns whether there was such a file.
+  bool unload(const std::string& name);
+  /// Answers a query, or makes one step of an update operation, on a network of its own.
+  void runOnce(const ast::Rule& syntax, const RuleFile& file);
+  /// Plans every rule, for the errors and warnings alone.
+  void check(const RuleFile& file);
+
+  const std::vector<std::unique_ptr<Rule>>& rules() const { return rules_; }
+  void mark(Marks& marks) const;
+
+  bool reportsChanges = false;
+
+ private:
+  struct Planned {
+    std::unique_ptr<Rule> rule;
+    WindowSet::Windows windows;
+    bool needsBounds = false;
+  };
+  struct Batch {
+    std::vector<Planned> ordinary;
+    std::vector<std::unique_ptr<MaintainedRule>> maintained;
+  };
+
+  Batch plan(const RuleFile& file);
+  Planned planOrdinary(const ast::Rule& syntax, const RuleFile& file, Agenda& agenda);
+  std::unique_ptr<MaintainedRule> planMaintainedRule(const ast::Rule& syntax, const RuleFile& file);
+  Surroundings surroundings(const ast::Rule& syntax, const RuleFile& file);
+  void warn();
+
+  Database& database_;
+  Timeline& timeline_;
+  Executor& executor_;
+  std::vector<std::unique_ptr<Rule>> rules_;
+  std::vector<std::string> warnings_;
+  std::size_t numbered_ = 0;
+};
+
+inline bool isMaintained(const ast::Rule& rule, const RuleFile& file) {
+  return file.isLibrary || rule.annotations.maintained || rule.annotations.inconsistency;
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,54 @@
+#include "engine/runtime/rule_file.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/plan/translator.hpp"
+
+namespace weir::engine {
+
+RuleInfo RuleInfo::of(const ast::Rule& rule) {
+  using Form = ast::Rule::Form;
+  RuleInfo info{rule.annotations.name, {}, {}, rule.form == Form::Select, rule.form == Form::Ask,
+                rule.form == Form::Describe || rule.constructs};
+  if (rule.form == Form::Describe) {
+    info.variables = {"subject", "predicate", "object"};
+  } else if (!info.asks) {
+    ast::Variables projected;
+    ast::addProjected(rule.query, projected);
+    info.variables.assign(projected.names().begin(), projected.names().end());
+  }
+  return info;
+}
+
+RuleFile RuleFile::parse(std::string text, std::string name, const parser::Options& options, parser::Language language) {
+  RuleFile file{std::make_shared<parser::SourceText>(parser::SourceText{options.name, std::move(text)}), {}, std::move(name)};
+  parser::RuleParser parser(*file.source, options, language);
+  while (parser.next(file.rules.emplace_back())) continue;
+  file.rules.pop_back();
+  std::size_t number = 0;
+  for (ast::Rule& rule : file.rules) {
+    ++number;
+    std::string& ruleName = rule.annotations.name;
+    if (ruleName.empty()) ruleName = file.rules.size() == 1 ? file.name : fmt::format("{}-{}", file.name, number);
+  }
+  file.base = parser.base();
+  file.prefixes = parser.prefixes();
+  file.warnings = parser.warnings();
+  file.instans = options.instans;
+  return file;
+}
+
+bool readsClock(const ast::Rule& rule) {
+  const auto isClock = [](const ast::Term& term) { return term.text == "urn:weir:clock"; };
+  bool reads = isClock(rule.with) || std::any_of(rule.dataset.defaults.begin(), rule.dataset.defaults.end(), isClock);
+  ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) { reads = reads || isClock(pattern.term); });
+  return reads;
+}
+
+bool RuleFile::usesTime() const {
+  return std::any_of(rules.begin(), rules.end(), [](const ast::Rule& rule) {
+    return !rule.dataset.windows.empty() || countEventPatterns(rule.query) > 0 || readsClock(rule);
+  });
+}
+
+}  // namespace weir::engine

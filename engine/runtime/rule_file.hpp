@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/rdf/term_writer.hpp"
+#include "engine/runtime/listener.hpp"
+#include "parser/sparql/parser.hpp"
+
+namespace weir::engine {
+
+/// A file of rules, a query or an update request, parsed.
+struct RuleFile {
+  std::shared_ptr<const parser::SourceText> source;
+  std::deque<ast::Rule> rules;  ///< each has a name: its own, or `name`, with a number if there are several
+  std::string name;
+  std::string base;
+  Prefixes prefixes;
+  std::vector<std::string> warnings;
+  bool instans = false;
+  bool isLibrary = false;  ///< loaded with -E
+
+  /// Throws SyntaxError.
+  static RuleFile parse(std::string text, std::string name, const parser::Options& options, parser::Language language);
+  /// Whether any rule has a window or an event pattern, or reads the clock.
+  bool usesTime() const;
+};
+
+bool readsClock(const ast::Rule& rule);
+
+}  // namespace weir::engine

@@ -1,0 +1,263 @@
+#include "engine/runtime/runtime.hpp"
+
+#include <fmt/format.h>
+
+namespace weir::engine {
+namespace {
+
+using Operation = Policy::Operation;
+
+constexpr std::size_t kLeastBetweenCollections = 8192;
+/// Under the wall clock every unit arrives a little after its time. Up to this much, it counts as on time.
+constexpr Nanoseconds kTransit = 5 * kSecond;
+
+std::string placeText(const parser::Place& place) {
+  return place.line == 0 ? place.file : fmt::format("{}:{}:{}", place.file, place.line, place.column);
+}
+
+}  // namespace
+
+Runtime::Runtime(Listener& listener, Outside& outside)
+    : database(*this, listener),
+      executor(database, timeline, outside, [this] { rest(); }),
+      outside_(outside),
+      collectAt_(kLeastBetweenCollections) {}
+
+Id Runtime::now() {
+  if (std::exchange(nowStep_, database.steps) != database.steps) {
+    constexpr Nanoseconds kMicrosecond = 1000;
+    Scratch scratch;
+    now_ = terms().intern(makeInstant(Type::DateTime, wallClock() / kMicrosecond * kMicrosecond, 0, scratch));
+  }
+  return now_;
+}
+
+std::vector<Tuple> Runtime::callService(const operation::Service& call, std::span<const Id> request) {
+  return outside_.callService(call, request);
+}
+
+std::shared_ptr<Node> Runtime::makeEventNode(Network& network, const Plan& plan) {
+  return std::make_shared<PatternNode>(network, plan, timeline.board);
+}
+
+void Runtime::warnOnce(const std::string& topic, const std::string& message) {
+  if (warned_.insert(topic).second) database.listener.onWarning(message);
+}
+
+void Runtime::onExpressionError(const std::string& rule, const Expr& expr, const Id* row) {
+  if (!warnsOfErrors) return;
+  const TermWriter writer(terms());
+  std::vector<std::string> values;
+  expr.forEachVariable([&](std::uint32_t variable) {
+    values.push_back(row[variable] == id::kUnbound ? "unbound" : parser::excerpt(writer.text(row[variable])));
+  });
+  database.listener.onWarning(fmt::format("warning: rule \"{}\": an expression with {} has no value for: {}", rule,
+                                          expr.isVariable() ? "a variable" : ast::spelling(expr.op), fmt::join(values, ", ")));
+}
+
+void Runtime::collect() {
+  constexpr std::size_t kMarksForATerm = 16;
+  Marks marks = terms().startMarking();
+  database.mark(marks);
+  timeline.mark(marks);
+  executor.mark(marks);
+  rules.mark(marks);
+  database.listener.mark(marks);
+  outside_.mark(marks);
+  marks.add(now_);
+  const auto markUnit = [&](const Unit& unit) {
+    for (const Quad& quad : unit.quads) marks.addAll(quad);
+    marks.add(unit.stamp.term);
+  };
+  markUnit(unit_);
+  for (const auto& entry : held_) markUnit(entry.second);
+  database.sweep(marks);
+  collectAt_ = std::max({kLeastBetweenCollections, terms().survivors(), marks.work() / kMarksForATerm});
+}
+
+void Runtime::rest() {
+  if (terms().growth() >= collectAt_) collect();
+  database.network.poll();
+}
+
+template <class Work>
+void Runtime::guarded(const Work& work) {
+  database.guard.reset(database.store.size());
+  try {
+    work();
+    if (database.guard.isExceeded()) throw Error(database.guard.message());
+  } catch (const Error&) {
+    executor.abandon();
+    database.listener.endBatch(false);
+    throw;
+  }
+  database.listener.endBatch(false);
+  rest();
+}
+
+void Runtime::load(const RuleFile& file) {
+  for (const std::string& warning : file.warnings) database.listener.onWarning(warning);
+  time.isUsed = time.isUsed || file.usesTime();
+  guarded([&] {
+    rules.load(file);
+    executor.run(Operation::Execute);
+  });
+}
+
+bool Runtime::unload(const std::string& name) {
+  bool wasLoaded = false;
+  guarded([&] {
+    wasLoaded = rules.unload(name);
+    executor.run(Operation::Execute);
+  });
+  return wasLoaded;
+}
+
+void Runtime::update(const RuleFile& file) {
+  guarded([&] {
+    for (const ast::Rule& operation : file.rules) rules.runOnce(operation, file);
+    database.guard.allow(database.store.size());
+    executor.run(Operation::Execute);
+  });
+}
+
+void Runtime::execute() {
+  guarded([&] { executor.run(Operation::Execute); });
+}
+
+void Runtime::query(const RuleFile& file) {
+  rules.runOnce(file.rules.front(), file);
+  rest();
+}
+
+void Runtime::add(bool isLate) {
+  constexpr std::size_t kAhead = 8;
+  const std::vector<Quad>& quads = unit_.quads;
+  const bool removes = unit_.intake->policy.has(Operation::Remove);
+  const std::optional<Nanoseconds> deadline =
+      unit_.stamp.time ? timeline.stamps.expiryOf(quads, *unit_.stamp.time) : std::nullopt;
+  for (std::size_t i = 0; i < quads.size(); ++i) {
+    if (i + kAhead < quads.size()) database.store.prefetch(quads[i + kAhead]);
+    const bool wasAsserted = deadline ? database.addUntil(quads[i], *deadline) : database.add(quads[i], removes);
+    if (removes && !wasAsserted) added_.push_back(quads[i]);
+  }
+  database.guard.allow(database.store.size());
+  if (unit_.stamp.time && !isLate && timeline.wantsEvents()) {
+    std::vector<Quad> derived;
+    database.derived = &derived;
+    database.endRound();
+    database.derived = nullptr;
+    timeline.deliver(quads, derived, unit_.intake->channel);
+  } else {
+    database.endRound();
+  }
+  database.endStep();
+}
+
+void Runtime::remove() {
+  for (const Quad& quad : unit_.intake->policy.has(Operation::Add) ? added_ : unit_.quads) database.remove(quad);
+  database.endRound();
+  database.endStep();
+}
+
+void Runtime::process() {
+  const bool isLate = unit_.stamp.time && unit_.stamp.time < timeline.clock();
+  if (unit_.stamp.time && !isLate) moveClock(*unit_.stamp.time, unit_.stamp.term);
+  const Policy& policy = unit_.intake->policy;
+  Tracer* tracer = database.agenda.tracer;
+  ++counters.units;
+  counters.quads += unit_.quads.size();
+  added_.clear();
+  try {
+    guarded([&] {
+      for (const Operation operation : policy.operations) {
+        if (tracer != nullptr) tracer->onOperation(Policy::nameOf(operation), unit_.quads.size());
+        if (operation == Operation::Add) add(isLate);
+        if (operation == Operation::Remove) remove();
+        if (operation == Operation::Flush) database.listener.endBatch(true);
+        if (Policy::executes(operation)) executor.run(operation);
+      }
+    });
+  } catch (const Error&) {
+    if (policy.has(Operation::Remove)) remove();
+    executor.abandon();
+    throw;
+  }
+  // What was late, or made by rules, may be overdue already.
+  if (timeline.stamps.hasTtl() && timeline.clock()) moveClock(*timeline.clock(), id::kUnbound);
+  if (tracer != nullptr) tracer->onUnitDone();
+}
+
+void Runtime::moveClock(Nanoseconds target, Id term) {
+  if (term != id::kUnbound) timeline.followStyleOf(term);
+  while (const std::optional<Nanoseconds> stop = timeline.nextStop(target)) {
+    guarded([&] {
+      timeline.stopAt(*stop);
+      executor.run(Operation::Execute);
+    });
+  }
+  timeline.moveTo(target, term);
+}
+
+void Runtime::advanceTo(Nanoseconds target) {
+  releaseUpTo(target);
+  if (timeline.clock() > target) return;
+  moveClock(target, id::kUnbound);
+  execute();
+}
+
+void Runtime::tick() {
+  constexpr Nanoseconds kMillisecond = 1'000'000;
+  if (time.followsWall) advanceTo(wallClock() / kMillisecond * kMillisecond - time.lateness);
+}
+
+void Runtime::releaseUpTo(Nanoseconds limit) {
+  while (!held_.empty() && held_.begin()->first <= limit) {
+    unit_ = std::move(held_.extract(held_.begin()).mapped());
+    process();
+  }
+}
+
+void Runtime::release() {
+  if (!held_.empty()) releaseUpTo(held_.rbegin()->first);
+  unit_ = {};
+}
+
+void Runtime::submitTimed(const parser::Place& place) {
+  const std::optional<Nanoseconds> latest = std::max(newest_, timeline.clock());
+  Nanoseconds& own = *unit_.stamp.time;
+  const auto shown = [&] { return parser::excerpt(terms()[unit_.stamp.term].text()); };
+  if (time.maxJump && latest && own - *latest > *time.maxJump) {
+    throw parser::SyntaxError(place, fmt::format("{}: this unit's time, {}, is too far ahead of the clock (--max-jump)",
+                                                 placeText(place), shown()));
+  }
+  if (time.followsWall && own < timeline.clock() && *timeline.clock() - own <= kTransit) own = *timeline.clock();
+  if (own < timeline.clock()) {
+    ++counters.late;
+    warnOnce("late", fmt::format("{}: warning: a unit of {} is late, so windows and patterns do not get it; "
+                                 "--lateness waits for such units, and --late-output keeps them", placeText(place), shown()));
+    database.listener.onLateUnit(unit_.quads);
+    return process();
+  }
+  newest_ = std::max(newest_.value_or(own), own);
+  if (time.lateness == 0) return process();
+  const Nanoseconds key = own;
+  held_.emplace(key, std::exchange(unit_, {}));
+  releaseUpTo(*newest_ - time.lateness);
+}
+
+void Runtime::submit(std::vector<Quad>& quads, const std::shared_ptr<const Intake>& intake, const parser::Place& place) {
+  tick();
+  unit_.quads.swap(quads);
+  quads.clear();
+  if (unit_.intake != intake) unit_.intake = intake;
+  unit_.stamp = time.isUsed && !intake->isBackground ? timeline.stamps.stampOf(unit_.quads) : Stamps::Stamp{};
+  if (unit_.stamp.time) return submitTimed(place);
+  if (unit_.stamp.term != id::kUnbound) {
+    warnOnce("time", fmt::format("{}: warning: {} is neither an xsd:dateTime nor a number, so its unit has no time",
+                                 placeText(place), parser::excerpt(TermWriter(terms()).text(unit_.stamp.term))));
+  }
+  process();
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "engine/runtime/rule_book.hpp"
+
+namespace weir::engine {
+
+/// The engine without its inputs and outputs: takes rules and units, and tells a listener what follows.
+/// After an Error it can go on: the agenda has been dropped, and no step is half made.
+class Runtime final : private Host {
+ public:
+  struct TimeOptions {
+    bool isUsed = false;  ///< if not, nobody looks for a time in any unit
+    bool followsWall = false;
+    Nanoseconds lateness = 0;
+    std::optional<Nanoseconds> maxJump;
+  };
+  struct Counters {
+    std::uint64_t units = 0;
+    std::uint64_t quads = 0;
+    std::uint64_t late = 0;
+  };
+
+  Runtime(Listener& listener, Outside& outside);
+
+  /// Each of these ends with `execute`.
+  void load(const RuleFile& file);
+  bool unload(const std::string& name);
+  void update(const RuleFile& file);
+  void execute();
+  void query(const RuleFile& file);
+
+  /// Takes the quads. Throws SyntaxError for a unit that is too far ahead; `place` is only for messages.
+  void submit(std::vector<Quad>& quads, const std::shared_ptr<const Intake>& intake, const parser::Place& place);
+  /// At the end of an input: processes the units that are held back.
+  void release();
+  void advanceTo(Nanoseconds target);
+  /// Under --clock=wall: brings the clock up to real time.
+  void tick();
+  /// Frees the terms that nothing holds.
+  void collect();
+
+  Dictionary& terms() { return database.terms; }
+
+  Database database;
+  Timeline timeline{database};
+  Executor executor;
+  RuleBook rules{database, timeline, executor};
+  TimeOptions time;
+  Counters counters;
+  bool warnsOfErrors = false;  ///< --warn-on-errors
+
+ private:
+  struct Unit {
+    std::vector<Quad> quads;
+    std::shared_ptr<const Intake> intake;
+    Stamps::Stamp stamp;
+  };
+
+  Id now() override;
+  std::vector<Tuple> callService(const operation::Service& call, std::span<const Id> request) override;
+  std::shared_ptr<Node> makeEventNode(Network& network, const Plan& plan) override;
+  void onExpressionError(const std::string& rule, const Expr& expr, const Id* row) override;
+  void poll() override { outside_.poll(); }
+
+  template <class Work>
+  void guarded(const Work& work);
+  void rest();
+  void warnOnce(const std::string& topic, const std::string& message);
+  void submitTimed(const parser::Place& place);
+  void releaseUpTo(Nanoseconds limit);
+  void moveClock(Nanoseconds target, Id term);
+  void process();
+  void add(bool isLate);
+  void remove();
+
+  Outside& outside_;
+  Unit unit_;
+  std::vector<Quad> added_;  ///< what the unit's `add` has asserted, for its `remove`
+  std::multimap<Nanoseconds, Unit> held_;
+  std::optional<Nanoseconds> newest_;
+  std::set<std::string> warned_;
+  std::size_t collectAt_;
+  Id now_ = id::kUnbound;
+  std::uint64_t nowStep_ = UINT64_MAX;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,188 @@
+#include "engine/runtime/strata.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/plan/planner.hpp"
+#include "parser/sparql/scope.hpp"
+
+namespace weir::engine {
+namespace {
+
+using Kind = ast::Pattern::Kind;
+
+class ReadCollector {
+ public:
+  ReadCollector(Dictionary& terms, std::vector<Dependencies::Read>& out) : terms_(terms), out_(out) {}
+
+  void add(const ast::Select& query, Id graph, bool isNegative) {
+    isNegative = isNegative || query.grouped || query.limit || query.offset > 0;
+    add(query.where, graph, isNegative);
+    for (const auto* bindings : {&query.projection, &query.groupBy}) {
+      for (const ast::Binding& binding : *bindings) {
+        if (binding.expression) add(*binding.expression, graph, true);
+      }
+    }
+    for (const ast::Expression& condition : query.having) add(condition, graph, true);
+    for (const ast::OrderCondition& condition : query.orderBy) add(condition.expression, graph, true);
+  }
+
+ private:
+  void add(const ast::Expression& expression, Id graph, bool isNegative) {
+    if (expression.pattern) add(*expression.pattern, graph, isNegative);
+    for (const ast::Expression& part : expression.arguments) add(part, graph, isNegative || expression.op != Op::And);
+  }
+  void add(const ast::Path& path, Id graph, bool isNegative) {
+    using PathKind = ast::Path::Kind;
+    if (path.kind == PathKind::Link || path.kind == PathKind::Negated) {
+      return out_.push_back({{0, path.iri.empty() ? id::kUnbound : terms_.iri(path.iri), 0, graph}, isNegative});
+    }
+    for (const ast::Path& part : path.parts) add(part, graph, isNegative);
+  }
+  void add(const ast::Pattern& pattern, Id graph, bool isNegative) {
+    if (pattern.kind == Kind::Graph) graph = internTerm(pattern.term, terms_);
+    isNegative = isNegative || pattern.kind == Kind::Optional || pattern.kind == Kind::Minus || pattern.kind == Kind::Bind;
+    for (const ast::Triple& triple : pattern.triples) {
+      if (triple.path) {
+        add(*triple.path, graph, isNegative);
+        continue;
+      }
+      const auto term = [&](const ast::Term& written) { return internTerm(written, terms_); };
+      out_.push_back({{term(triple.subject), term(triple.predicate), term(triple.object), graph}, isNegative});
+    }
+    if (pattern.expression) add(*pattern.expression, graph, isNegative);
+    if (pattern.query) add(*pattern.query, graph, isNegative);
+    for (const ast::Pattern& part : pattern.parts) add(part, graph, isNegative);
+  }
+
+  Dictionary& terms_;
+  std::vector<Dependencies::Read>& out_;
+};
+
+/// Why the rule cannot be maintained, or nothing.
+std::string obstacleIn(const ast::Rule& rule) {
+  if (rule.annotations.inconsistency && rule.form != ast::Rule::Form::Ask) return "an @inconsistency rule is an ASK";
+  if (!rule.annotations.inconsistency && (!rule.inserts || rule.deletes || rule.constructs)) {
+    return "it does something other than INSERT";
+  }
+  if (!rule.dataset.windows.empty()) return "it has a window";
+  if ((rule.query.limit || rule.query.offset > 0) && rule.query.orderBy.empty()) return "it has a LIMIT but no ORDER BY";
+  std::string obstacle;
+  for (const ast::GraphTemplate& graph : rule.inserts.value_or(ast::Template{})) {
+    for (const ast::Triple& triple : graph.triples) {
+      if (triple.subject.isBlank() || triple.object.isBlank()) obstacle = "it makes fresh blank nodes";
+    }
+  }
+  ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
+    if (pattern.kind == Kind::Service) obstacle = "it uses SERVICE";
+    if (pattern.kind == Kind::Events) obstacle = "it has an event pattern";
+  });
+  ast::forEachExpression(rule.query, [&](const ast::Expression& expression) {
+    if (ast::isOnceEvaluated(expression.op)) obstacle = fmt::format("it uses {}", ast::spelling(expression.op));
+  });
+  return obstacle;
+}
+
+enum class Link { None, Positive, Negative };
+
+Link linkBetween(const Dependencies& writer, const Dependencies& reader) {
+  Link link = Link::None;
+  if (reader.isOfLibrary && !writer.isOfLibrary) return link;
+  for (const Dependencies::Read& read : reader.reads) {
+    for (const Quad& written : writer.writes) {
+      bool meets = writer.isOfLibrary || (written[kGraph] == id::kDefaultGraph) == (read.pattern[kGraph] == id::kDefaultGraph);
+      for (unsigned i = 0; i < (writer.isOfLibrary ? 3 : 4); ++i) {
+        meets = meets && (written[i] == read.pattern[i] || written[i] == id::kUnbound || read.pattern[i] == id::kUnbound);
+      }
+      if (meets) link = std::max(link, read.isNegative ? Link::Negative : Link::Positive);
+    }
+  }
+  return link;
+}
+
+struct Edge {
+  std::size_t to;
+  bool isNegative;
+};
+
+/// The rules on a way from `from` to `to`, both included; none if there is no way.
+std::vector<std::size_t> wayBetween(const std::vector<std::vector<Edge>>& edges, std::size_t from, std::size_t to) {
+  std::vector<std::size_t> previous(edges.size(), SIZE_MAX);
+  std::vector<std::size_t> queue{from};
+  previous[from] = from;
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const Edge edge : edges[queue[next]]) {
+      if (previous[edge.to] != SIZE_MAX) continue;
+      previous[edge.to] = queue[next];
+      queue.push_back(edge.to);
+    }
+  }
+  if (previous[to] == SIZE_MAX) return {};
+  std::vector<std::size_t> way{to};
+  while (way.back() != from) way.push_back(previous[way.back()]);
+  return {way.rbegin(), way.rend()};
+}
+
+}  // namespace
+
+Dependencies Dependencies::of(const ast::Rule& rule, const RuleFile& file, Dictionary& terms) {
+  if (const std::string obstacle = obstacleIn(rule); !obstacle.empty()) {
+    throw file.source->error({rule.span.offset, 1},
+                             fmt::format("rule \"{}\" cannot be maintained: {}", rule.annotations.name, obstacle));
+  }
+  Dependencies found{rule.annotations.name, {}, {}, file.isLibrary, rule.query.grouped};
+  const Id home = rule.with.isNone() ? id::kDefaultGraph : internTerm(rule.with, terms);
+  ReadCollector(terms, found.reads).add(rule.query, rule.dataset.isRestricted() ? id::kUnbound : home, false);
+  for (const ast::GraphTemplate& graph : rule.inserts.value_or(ast::Template{})) {
+    for (const ast::Triple& triple : graph.triples) {
+      found.writes.push_back({internTerm(triple.subject, terms), internTerm(triple.predicate, terms),
+                              internTerm(triple.object, terms), graph.graph.isNone() ? home : internTerm(graph.graph, terms)});
+    }
+  }
+  ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
+    found.computes = found.computes || pattern.kind == Kind::Bind || pattern.kind == Kind::Subquery;
+  });
+  return found;
+}
+
+void Dependencies::mark(Marks& marks) const {
+  for (const Read& read : reads) marks.addAll(read.pattern);
+  for (const Quad& quad : writes) marks.addAll(quad);
+}
+
+std::vector<unsigned> stratify(const std::vector<const Dependencies*>& rules) {
+  std::vector<unsigned> strata(rules.size());
+  const auto negates = [](const Dependencies* rule) {
+    return std::any_of(rule->reads.begin(), rule->reads.end(), [](const auto& read) { return read.isNegative; });
+  };
+  if (std::none_of(rules.begin(), rules.end(), negates)) return strata;
+  std::vector<std::vector<Edge>> edges(rules.size());
+  for (std::size_t from = 0; from < rules.size(); ++from) {
+    for (std::size_t to = 0; to < rules.size(); ++to) {
+      const Link link = linkBetween(*rules[from], *rules[to]);
+      if (link != Link::None) edges[from].push_back({to, link == Link::Negative});
+    }
+  }
+  for (std::size_t from = 0; from < rules.size(); ++from) {
+    for (const Edge edge : edges[from]) {
+      std::vector<std::string> names;
+      for (const std::size_t rule : edge.isNegative ? wayBetween(edges, edge.to, from) : std::vector<std::size_t>{}) {
+        names.push_back(rules[rule]->name);
+      }
+      if (names.empty()) continue;
+      throw Error(fmt::format("maintained rules are not stratified: \"{}\" negates or aggregates what depends on its own "
+                              "conclusions, through \"{}\"", names[0], fmt::join(names, "\", \"")));
+    }
+  }
+  for (bool hasRisen = true; std::exchange(hasRisen, false);) {
+    for (std::size_t from = 0; from < rules.size(); ++from) {
+      for (const Edge edge : edges[from]) {
+        const unsigned least = strata[from] + (edge.isNegative ? 1 : 0);
+        hasRisen = hasRisen || strata[edge.to] < least;
+        strata[edge.to] = std::max(strata[edge.to], least);
+      }
+    }
+  }
+  return strata;
+}
+
+}  // namespace weir::engine

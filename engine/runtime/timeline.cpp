@@ -1,0 +1,187 @@
+#include "engine/runtime/timeline.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "engine/rdf/number.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// Calls `visit` with the items of each graph, in the order in which the graphs first appear.
+template <class Item, class GraphOf, class Visit>
+void forEachGraph(std::span<const Item> items, const GraphOf& graphOf, const Visit& visit) {
+  if (items.empty()) return;
+  if (std::all_of(items.begin(), items.end(), [&](const Item& item) { return graphOf(item) == graphOf(items[0]); })) {
+    return visit(items);
+  }
+  boost::unordered_flat_map<Id, std::size_t> numbers;
+  std::vector<std::vector<Item>> groups;
+  for (const Item& item : items) {
+    const auto [at, isNew] = numbers.try_emplace(graphOf(item), groups.size());
+    if (isNew) groups.emplace_back();
+    groups[at->second].push_back(item);
+  }
+  for (const std::vector<Item>& group : groups) visit(std::span<const Item>(group));
+}
+
+Triple tripleOf(const Quad& quad) { return {quad[kSubject], quad[kPredicate], quad[kObject]}; }
+
+Event eventOf(std::span<const Quad> quads) {
+  Event event{0, 0, quads[0][kGraph], {}};
+  event.triples.reserve(quads.size());
+  std::transform(quads.begin(), quads.end(), std::back_inserter(event.triples), tripleOf);
+  return event;
+}
+
+}  // namespace
+
+void Timeline::showClock() {
+  if (!std::exchange(isShown_, true) && clock_) setClock(*clock_, id::kUnbound);
+}
+
+void Timeline::setClock(Nanoseconds time, Id term) {
+  clock_ = board.clock = time;
+  if (!isShown_) return;
+  const Value& given = database_.terms[term];
+  if (!given.isNumeric() && (given.type != Type::DateTime || given.zone != 0)) {
+    Scratch scratch;
+    const bool isWhole = time % kSecond == 0;
+    const Value seconds = isWhole ? exactNumber(time / kSecond, 0, Type::Integer, scratch) : exactNumber(time, 9, Type::Decimal, scratch);
+    term = database_.terms.intern(isNumeric_ ? seconds : makeInstant(Type::DateTime, time, 0, scratch));
+  }
+  if (shown_ != id::kUnbound) database_.remove({id::kClock, id::kNow, shown_, id::kClock});
+  shown_ = term;
+  if (shown_ != id::kUnbound) database_.add({id::kClock, id::kNow, shown_, id::kClock});
+}
+
+std::optional<Nanoseconds> Timeline::nextStop(Nanoseconds limit) {
+  if (!clock_) return {};
+  std::optional<Nanoseconds> first = database_.expiry.next(limit);
+  const auto consider = [&](std::optional<Nanoseconds> time) {
+    if (time && *time <= first.value_or(limit)) first = time;
+  };
+  consider(windows.nextReport(*clock_));
+  for (PatternNode* pattern : board.withTimeouts) {
+    if (!pattern->detector().countsEvents()) consider(pattern->detector().nextTimeout());
+  }
+  return first ? std::optional(std::max(*first, *clock_)) : std::nullopt;
+}
+
+void Timeline::stopAt(Nanoseconds time) {
+  if (time > *clock_) {
+    setClock(time, id::kUnbound);
+    windows.moveTo(time);
+  }
+  database_.expiry.expire(time, [&](RowId row) { database_.retract(row); });
+  for (PatternNode* pattern : board.withTimeouts) pattern->wakeIfDue();
+  database_.endRound();
+  windows.report();
+  clearMatches();
+  database_.endStep();
+}
+
+void Timeline::moveTo(Nanoseconds time, Id term) {
+  if (clock_ && time <= *clock_) return;
+  setClock(time, term);
+  if (!isShown_) return;
+  database_.endRound();
+  database_.endStep();
+}
+
+void Timeline::clearMatches() {
+  if (board.showing.empty()) return;
+  for (PatternNode* pattern : board.showing) pattern->clear();
+  board.showing.clear();
+  database_.endRound();
+}
+
+void Timeline::match(const Event& event) {
+  const TimeTerms& time = database_.timeTerms;
+  const auto show = [&](bool isShown) {
+    for (const auto& [subject, predicate, object] : event.triples) database_.change({subject, predicate, object, time.event}, isShown);
+    database_.change({time.event, time.name, event.graph, time.facts}, isShown);
+  };
+  show(true);
+  board.event = &event;
+  for (PatternNode* pattern : board.withTimeouts) {
+    if (pattern->detector().countsEvents()) pattern->wakeIfDue();
+  }
+  database_.endRound();
+  board.event = nullptr;
+  show(false);
+  board.showing.empty() ? database_.endRound() : clearMatches();
+}
+
+/// An event's entailments are what its unit has newly brought about in its graph, and what was already concluded there
+/// about its nodes. In the default graph only its subjects count, or the background would come in with the objects.
+void Timeline::addEntailments(Event& event, std::span<const Quad> derived) {
+  Store& store = database_.store;
+  std::vector<Id> nodes;
+  for (const Triple& triple : event.triples) {
+    nodes.push_back(triple[kSubject]);
+    if (event.graph != id::kDefaultGraph && database_.terms[triple[kObject]].isResource()) nodes.push_back(triple[kObject]);
+  }
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  for (const Id node : nodes) {
+    store.match(store.spaceOf(event.graph), bitOf(kSubject) | bitOf(kGraph), {node, 0, 0, event.graph}, [&](RowId row) {
+      const Row& found = store[row];
+      if (found.has(flag::after(View::Ordinary)) && found.supports > 0) event.triples.push_back(tripleOf(found.quad));
+    });
+  }
+  for (const Quad& quad : derived) {
+    if (quad[kGraph] == event.graph) event.triples.push_back(tripleOf(quad));
+  }
+}
+
+void Timeline::deliver(Event event, std::span<const Quad> derived, const std::optional<std::string>& channel) {
+  event.time = *clock_;
+  event.number = events_++;
+  if (database_.existingMaintainer() != nullptr) addEntailments(event, derived);
+  if (board.patterns > 0) match(event);
+  if (windows.isEmpty() || !windows.add(std::make_shared<const Event>(std::move(event)), channel)) return;
+  database_.endRound();
+  windows.report();
+}
+
+void Timeline::deliver(std::span<const Quad> quads, std::span<const Quad> derived, const std::optional<std::string>& channel) {
+  forEachGraph(quads, [](const Quad& quad) { return quad[kGraph]; },
+               [&](std::span<const Quad> part) { deliver(eventOf(part), derived, channel); });
+}
+
+void Timeline::noteInsertion(const Quad& quad) {
+  if (quad[kGraph] == id::kDefaultGraph) return;
+  const RowId row = database_.store.find(quad);
+  const std::optional<Nanoseconds> deadline = row != 0 ? database_.expiry.deadlineOf(row) : std::nullopt;
+  made_.push_back({quad, row != 0 && database_.store[row].has(flag::kAsserted) && !deadline, deadline});
+}
+
+bool Timeline::makeEvents() {
+  const std::vector<Insertion> made = std::exchange(made_, {});
+  bool hasEvents = false;
+  const auto graphOf = [](const Insertion& insertion) { return insertion.quad[kGraph]; };
+  forEachGraph(std::span(made), graphOf, [&](std::span<const Insertion> part) {
+    std::vector<Quad> quads;
+    for (const Insertion& insertion : part) quads.push_back(insertion.quad);
+    if (!stamps.stampOf(quads).time) return;
+    hasEvents = true;
+    if (const std::optional<Nanoseconds> deadline = stamps.expiryOf(quads, *clock_)) {
+      for (const Insertion& insertion : part) {
+        const RowId row = database_.store.find(insertion.quad);
+        if (insertion.wasLasting || row == 0 || !database_.store[row].has(flag::kAsserted)) continue;
+        database_.expiry.set(row, std::max(*deadline, insertion.deadline.value_or(*deadline)));
+      }
+    }
+    if (wantsEvents()) deliver(eventOf(quads), {}, {});
+  });
+  database_.endStep();
+  return hasEvents;
+}
+
+void Timeline::mark(Marks& marks) const {
+  stamps.mark(marks);
+  windows.mark(marks);
+  for (const Insertion& insertion : made_) marks.addAll(insertion.quad);
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/rdf/dictionary.hpp"
+#include "engine/rdf/temporal.hpp"
+
+namespace weir::engine {
+
+using Triple = std::array<Id, 3>;
+
+/// A timed unit's part in one graph, with its entailments.
+struct Event {
+  Nanoseconds time = 0;
+  std::uint64_t number = 0;  ///< its place in the order of events
+  Id graph = id::kDefaultGraph;
+  std::vector<Triple> triples;
+};
+using EventPtr = std::shared_ptr<const Event>;
+
+}  // namespace weir::engine

@@ -1,0 +1,74 @@
+#include "engine/time/pattern_node.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/rete/network.hpp"
+
+namespace weir::engine {
+
+PatternNode::PatternNode(Network& network, const Plan& plan, PatternBoard& board)
+    : Node(network, plan.width),
+      board_(board),
+      detector_(*plan.as<operation::Events>(), plan.width - 1, network.evaluator(), board.mostPartial) {
+  wantsRemovals = false;
+  ++board.patterns;
+  if (detector_.hasTimeouts()) board.withTimeouts.push_back(this);
+}
+
+PatternNode::~PatternNode() {
+  --board_.patterns;
+  std::erase(board_.withTimeouts, this);
+  std::erase(board_.showing, this);
+}
+
+void PatternNode::accept(unsigned port, const Id* row, Count count, Rank /*rank*/) {
+  for (; board_.event != nullptr && count > 0; --count) {
+    detector_.offer(port, row, *board_.event);
+    hasOffers_ = true;
+    touch();
+  }
+}
+
+std::optional<Int128> PatternNode::now() const {
+  if (!detector_.countsEvents()) return board_.clock;
+  return board_.event != nullptr ? std::optional<Int128>(board_.event->number + 1) : std::nullopt;
+}
+
+void PatternNode::wakeIfDue() {
+  const std::optional<Int128> due = detector_.nextTimeout();
+  if (due && now() >= due) touch();
+}
+
+void PatternNode::clear() {
+  isClearing_ = true;
+  touch();
+}
+
+void PatternNode::flush() {
+  if (std::exchange(isClearing_, false)) {
+    shown_.clear();
+    table.forEachRow([&](RowId row) { table.change(row).after = 0; });
+    return;
+  }
+  if (std::exchange(hasOffers_, false)) detector_.take(*board_.event, shown_);
+  if (const std::optional<Int128> time = now()) detector_.timeOut(*time, shown_);
+  if (detector_.hasOverflowed()) {
+    network().fail(owner, fmt::format("its pattern has more than {} partial matches (--max-partial-matches)", board_.mostPartial));
+  }
+  if (std::optional<std::string>& failure = network().evaluator().failure) network().fail(owner, *std::exchange(failure, {}));
+  if (shown_.empty()) return;
+  board_.showing.push_back(this);
+  std::stable_sort(shown_.begin(), shown_.end(), [](const Match& a, const Match& b) {
+    return std::tie(a.events.back(), a.events) < std::tie(b.events.back(), b.events);
+  });
+  std::vector<bool> isChosen(shown_.size(), true);
+  if (!detector_.pattern().isChosenByRule) choose(isChosen);
+  for (std::size_t i = 0; i < shown_.size(); ++i) {
+    if (!isChosen[i]) continue;
+    Tuple cells = shown_[i].values;
+    cells.push_back(network().terms().intern(Value::integer(static_cast<std::int64_t>(i))));
+    table.add(cells.data(), 1);
+  }
+}
+
+}  // namespace weir::engine

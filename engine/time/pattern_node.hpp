@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/rete/node.hpp"
+#include "engine/time/detector.hpp"
+
+namespace weir::engine {
+
+class PatternNode;
+
+/// What the patterns of a network share with whoever gives them events and time.
+struct PatternBoard {
+  const Event* event = nullptr;  ///< the one that is in the event graph during this round
+  Nanoseconds clock = 0;
+  std::size_t mostPartial = 1'000'000;  ///< --max-partial-matches
+  std::size_t patterns = 0;
+  std::vector<PatternNode*> withTimeouts;
+  std::vector<PatternNode*> showing;  ///< those whose matches are to be cleared in the next round
+};
+
+/// An event pattern in the network. Its matches are rows for one round, so the rest of the rule reads the store at
+/// the moment that they complete.
+class PatternNode final : public Node {
+ public:
+  PatternNode(Network& network, const Plan& plan, PatternBoard& board);
+  ~PatternNode() override;
+
+  std::string label() const override { return "event pattern"; }
+  void accept(unsigned port, const Id* row, Count count, Rank rank) override;
+  void flush() override;
+  void mark(Marks& marks) const override { detector_.mark(marks); }
+  std::size_t bytes() const override { return detector_.size() * sizeof(Match); }
+
+  Detector& detector() { return detector_; }
+  /// Joins the next round if a timeout is due at the board's event or clock.
+  void wakeIfDue();
+  void clear();
+  /// For the rule: applies @select and @consume to the matches, by number, that the rest of it has let through.
+  void choose(std::vector<bool>& isChosen) { detector_.choose(shown_, isChosen); }
+  std::size_t shown() const { return shown_.size(); }
+
+ private:
+  std::optional<Int128> now() const;
+
+  PatternBoard& board_;
+  Detector detector_;
+  Detector::Matches shown_;
+  bool hasOffers_ = false;
+  bool isClearing_ = false;
+};
+
+}  // namespace weir::engine

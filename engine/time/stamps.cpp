@@ -1,0 +1,73 @@
+#include "engine/time/stamps.hpp"
+
+#include <string>
+
+#include "engine/plan/durations.hpp"
+
+namespace weir::engine {
+namespace {
+
+Id eventProperty(Dictionary& terms, const char* name) {
+  return terms.iri(std::string("http://www.ontologydesignpatterns.org/cp/owl/eventprocessing.owl#") + name);
+}
+
+}  // namespace
+
+std::optional<Nanoseconds> toTime(const Value& value) {
+  if (value.type == Type::DateTime || value.type == Type::Date) return timeOf(value);
+  return secondsToTime(value);
+}
+
+Stamps::Stamps(Dictionary& terms)
+    : terms_(terms),
+      properties_{eventProperty(terms, "hasEventObjectSamplingTime"), eventProperty(terms, "hasEventObjectTime"),
+                  terms.iri("http://www.w3.org/ns/sosa/resultTime"), terms.iri("http://www.w3.org/ns/prov#generatedAtTime")},
+      expiration_(eventProperty(terms, "hasEventObjectExpirationTime")) {}
+
+void Stamps::addTimeProperty(Id property) {
+  if (std::exchange(hasDefaults_, false)) properties_.clear();
+  properties_.push_back(property);
+}
+
+void Stamps::setTtl(Id type, Nanoseconds duration) {
+  std::erase_if(ttls_, [&](const auto& entry) { return entry.first == type; });
+  ttls_.emplace_back(type, duration);
+}
+
+Stamps::Stamp Stamps::stampOf(std::span<const Quad> quads) const {
+  Stamp stamp;
+  for (const Id property : properties_) {
+    for (const Quad& quad : quads) {
+      if (quad[kPredicate] != property) continue;
+      stamp = {toTime(terms_[quad[kObject]]), quad[kObject]};
+      if (stamp.time) return stamp;
+    }
+  }
+  return stamp;
+}
+
+std::optional<Nanoseconds> Stamps::expiryOf(std::span<const Quad> quads, Nanoseconds time) const {
+  if (ttls_.empty()) return {};
+  std::optional<Nanoseconds> longest;
+  for (const Quad& quad : quads) {
+    if (quad[kPredicate] == expiration_) {
+      if (const std::optional<Nanoseconds> own = toTime(terms_[quad[kObject]])) return own;
+    } else if (quad[kPredicate] == id::kType) {
+      for (const auto& [type, duration] : ttls_) {
+        if (type == quad[kObject]) longest = std::max(longest.value_or(duration), duration);
+      }
+    }
+  }
+  for (const auto& [type, duration] : ttls_) {
+    if (type == id::kUnbound && !longest) longest = duration;
+  }
+  return longest ? std::optional(time + *longest) : std::nullopt;
+}
+
+void Stamps::mark(Marks& marks) const {
+  marks.addAll(properties_);
+  marks.add(expiration_);
+  for (const auto& entry : ttls_) marks.add(entry.first);
+}
+
+}  // namespace weir::engine

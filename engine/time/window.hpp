@@ -1,0 +1,69 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "engine/store/row.hpp"
+#include "engine/time/event.hpp"
+
+namespace weir::engine {
+
+struct WindowShape {
+  std::string channel;
+  bool countsEvents = false;
+  Int128 range = 0;  ///< nanoseconds, or events
+  Int128 step = 0;
+
+  auto operator<=>(const WindowShape&) const = default;
+};
+
+/// A window on a channel, as a graph of the store. Positions are times, or for a window that counts, how many events
+/// the channel has had before. Window k is [k·step, k·step + range).
+/// Invariant: the graph holds the merged triples of the last window that has ended, and so changes only by the events
+/// that enter and leave.
+class Window {
+ public:
+  /// Adds a quad to the store, or removes it.
+  using Change = std::function<void(const Quad&, bool isAdded)>;
+
+  Window(WindowShape shape, Id graph) : shape_(std::move(shape)), graph_(graph) {}
+
+  const WindowShape& shape() const { return shape_; }
+  Id graph() const { return graph_; }
+  bool isEmpty() const { return held_.empty(); }
+  bool isExpecting() const { return !waiting_.empty(); }
+  /// The position after the last event, in a window that counts.
+  Int128 count() const { return count_; }
+
+  void add(const EventPtr& event);
+  bool endsAt(Int128 position) const;
+  Int128 nextEndAfter(Int128 position) const;
+  /// The next end at which the window gains an event.
+  std::optional<Int128> nextGain() const;
+  /// Returns whether a window has ended since the last move.
+  bool moveTo(Int128 position, const Change& change);
+  void clear(const Change& change);
+  /// The times of the start and the end. In a window that counts, those of its first and last events.
+  std::pair<Nanoseconds, Nanoseconds> bounds() const;
+  void mark(Marks& marks) const;
+
+ private:
+  struct Entry {
+    Int128 position;
+    EventPtr event;
+  };
+
+  void dropOldest(const Change& change);
+
+  WindowShape shape_;
+  Id graph_;
+  std::deque<Entry> held_;
+  std::deque<Entry> waiting_;
+  boost::unordered_flat_map<Quad, std::uint32_t, QuadHash> holders_;
+  std::optional<Int128> end_;
+  Int128 count_ = 0;
+};
+
+}  // namespace weir::engine
