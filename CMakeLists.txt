@@ -11,6 +11,7 @@ set(WEIR_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 set(WEIR_SUITES "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "The folder with the W3C suites and acceptance cases")
 
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 
 add_subdirectory(parser)

@@ -29,7 +29,8 @@ class Host {
 /// node sees all of its input's change at once and what cancels goes no further.
 class Network {
  public:
-  enum class Purpose { Rules, Maintenance, OneQuery };
+  /// Inspection is one query on what maintained rules see.
+  enum class Purpose { Rules, Maintenance, OneQuery, Inspection };
 
   Network(Store& store, Evaluator& evaluator, Host& host, Purpose purpose);
 
@@ -64,12 +65,18 @@ class Network {
   Dictionary& terms() const { return evaluator_.terms(); }
   Host& host() const { return host_; }
   Router& router() { return router_; }
-  View view() const { return isCautious() ? View::Maintained : View::Ordinary; }
-  bool isStanding() const { return purpose_ != Purpose::OneQuery; }
+  View view() const { return isCautious() || purpose_ == Purpose::Inspection ? View::Maintained : View::Ordinary; }
+  bool isStanding() const { return purpose_ < Purpose::OneQuery; }
   const std::map<std::uint64_t, Node*>& nodes() const { return nodes_; }
   const std::map<std::uint64_t, Join*>& joins() const { return joins_; }
   void poll() {
     if (++work_ % kWorkBetweenPolls == 0) host_.poll();
+  }
+  /// Counts a little work, and tells whether much has been done since it last said so.
+  bool hasWorkedLong() {
+    if (++work_ - rested_ < kWorkBetweenPolls) return false;
+    rested_ = work_;
+    return true;
   }
   /// Whether each join's time is measured.
   bool isTimed = false;
@@ -82,7 +89,7 @@ class Network {
   void schedule(Node& node);
 
  private:
-  static constexpr std::uint32_t kWorkBetweenPolls = 4096;
+  static constexpr std::uint32_t kWorkBetweenPolls = 1024;
 
   struct Activation {
     Trigger* trigger;
@@ -116,6 +123,7 @@ class Network {
   std::vector<Node*> toRestore_;
   bool hasOpenedGate_ = false;
   std::uint32_t work_ = 0;
+  std::uint32_t rested_ = 0;
   std::optional<std::string> failure_;
 };
 

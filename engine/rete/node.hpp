@@ -23,6 +23,8 @@ class Node : public Sink {
   /// Brings back what was given up out of caution; see Network::isCautious().
   virtual void restore() {}
   virtual void mark(Marks& marks) const { table.mark(marks); }
+  /// The rows, or partial matches, that it holds.
+  virtual std::size_t size() const { return table.size(); }
   virtual std::size_t bytes() const { return table.bytes(); }
 
   Table table;

@@ -13,6 +13,11 @@ Maintainer& Database::maintainer() {
   return *maintainer_;
 }
 
+void Database::startTiming() {
+  network.isTimed = true;
+  if (maintainer_) maintainer_->network().isTimed = true;
+}
+
 bool Database::addUntil(const Quad& quad, Nanoseconds deadline) {
   const bool wasAsserted = add(quad, true);
   const RowId row = store.find(quad);

@@ -36,6 +36,8 @@ class Database {
   /// Throws the Error of a rule that has failed in the step, which is complete all the same.
   void endStep();
 
+  /// From now on, each join and each rule counts its time.
+  void startTiming();
   /// Made when the first maintained rule needs it.
   Maintainer& maintainer();
   Maintainer* existingMaintainer() const { return maintainer_.get(); }

@@ -62,8 +62,10 @@ class Outside {
   virtual std::vector<Tuple> callService(const operation::Service& call, std::span<const Id> request) = 0;
   /// The quads of a document, with its default graph put in `graph`.
   virtual std::vector<Quad> load(const std::string& iri, Id graph) = 0;
-  /// Called now and then; throws to end the run.
+  /// Called now and then, also in the middle of a step. It throws only to end the run, and then not an Error.
   virtual void poll() = 0;
+  /// Called now and then, after some work.
+  virtual void betweenSteps() = 0;
   virtual void mark(Marks& marks) const = 0;
 };
 

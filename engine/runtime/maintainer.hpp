@@ -29,8 +29,7 @@ class MaintainedRule final : public Sink {
   unsigned stratum = 0;
   std::uint64_t derivations = 0;
   std::string file;
-  std::shared_ptr<const parser::SourceText> text;
-  parser::Span span;
+  Origin origin;
 
  private:
   Maintainer& maintainer_;

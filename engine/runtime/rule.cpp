@@ -9,7 +9,6 @@ Rule::Rule(const ast::Rule& syntax, RulePlan rulePlan, const parser::SourceText&
       plan(std::move(rulePlan)),
       priority(syntax.annotations.priority),
       update(syntax.managesGraphs() ? std::make_unique<GraphUpdate>(syntax, source.where(syntax.span.offset)) : nullptr),
-      span(syntax.span),
       agenda_(agenda),
       queue_(plan.identity),
       stream_(syntax.stream),

@@ -6,6 +6,7 @@
 #include "engine/rete/network.hpp"
 #include "engine/runtime/agenda.hpp"
 #include "engine/runtime/graph_update.hpp"
+#include "engine/runtime/rule_file.hpp"
 #include "engine/time/pattern_node.hpp"
 
 namespace weir::engine {
@@ -47,8 +48,7 @@ class Rule final : public Sink {
   RulePlan plan;
   std::int64_t priority;
   std::unique_ptr<GraphUpdate> update;
-  std::shared_ptr<const parser::SourceText> text;
-  parser::Span span;
+  Origin origin;
   std::uint64_t firings = 0;
   std::uint64_t nanoseconds = 0;
 

@@ -27,7 +27,7 @@ RuleBook::Planned RuleBook::planOrdinary(const ast::Rule& syntax, const RuleFile
   planned.rule->info.file = file.name;
   planned.rule->info.number = numbered_++;
   planned.rule->info.isQuery = !isStanding;
-  planned.rule->text = file.source;
+  planned.rule->origin = {file.source, syntax.span};
   return planned;
 }
 
@@ -37,8 +37,7 @@ std::unique_ptr<MaintainedRule> RuleBook::planMaintainedRule(const ast::Rule& sy
                                                planMaintained(syntax, surroundings(syntax, file), file.isLibrary),
                                                syntax.annotations.inconsistency);
   rule->file = file.name;
-  rule->text = file.source;
-  rule->span = syntax.span;
+  rule->origin = {file.source, syntax.span};
   return rule;
 }
 

@@ -24,6 +24,8 @@ class RuleBook {
   /// Plans every rule, for the errors and warnings alone.
   void check(const RuleFile& file);
 
+  /// What the planner needs for a rule, less its windows.
+  Surroundings surroundings(const ast::Rule& syntax, const RuleFile& file);
   const std::vector<std::unique_ptr<Rule>>& rules() const { return rules_; }
   void mark(Marks& marks) const;
 
@@ -43,7 +45,6 @@ class RuleBook {
   Batch plan(const RuleFile& file);
   Planned planOrdinary(const ast::Rule& syntax, const RuleFile& file, Agenda& agenda);
   std::unique_ptr<MaintainedRule> planMaintainedRule(const ast::Rule& syntax, const RuleFile& file);
-  Surroundings surroundings(const ast::Rule& syntax, const RuleFile& file);
   void warn();
 
   Database& database_;

@@ -11,6 +11,14 @@
 
 namespace weir::engine {
 
+/// Where a rule is written.
+struct Origin {
+  std::shared_ptr<const parser::SourceText> source;
+  parser::Span span;
+
+  std::string_view text() const { return std::string_view(source->text).substr(span.offset, span.length); }
+};
+
 /// A file of rules, a query or an update request, parsed.
 struct RuleFile {
   std::shared_ptr<const parser::SourceText> source;

@@ -77,7 +77,7 @@ void Runtime::collect() {
 
 void Runtime::rest() {
   if (terms().growth() >= collectAt_) collect();
-  database.network.poll();
+  if (database.network.hasWorkedLong()) outside_.betweenSteps();
 }
 
 template <class Work>
@@ -96,8 +96,6 @@ void Runtime::guarded(const Work& work) {
 }
 
 void Runtime::load(const RuleFile& file) {
-  for (const std::string& warning : file.warnings) database.listener.onWarning(warning);
-  time.isUsed = time.isUsed || file.usesTime();
   guarded([&] {
     rules.load(file);
     executor.run(Operation::Execute);

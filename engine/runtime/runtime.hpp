@@ -42,6 +42,8 @@ class Runtime final : private Host {
   void tick();
   /// Frees the terms that nothing holds.
   void collect();
+  /// Does so if it is due.
+  void rest();
 
   Dictionary& terms() { return database.terms; }
 
@@ -68,7 +70,6 @@ class Runtime final : private Host {
 
   template <class Work>
   void guarded(const Work& work);
-  void rest();
   void warnOnce(const std::string& topic, const std::string& message);
   void submitTimed(const parser::Place& place);
   void releaseUpTo(Nanoseconds limit);

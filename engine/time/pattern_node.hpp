@@ -30,6 +30,7 @@ class PatternNode final : public Node {
   void accept(unsigned port, const Id* row, Count count, Rank rank) override;
   void flush() override;
   void mark(Marks& marks) const override { detector_.mark(marks); }
+  std::size_t size() const override { return detector_.size(); }
   std::size_t bytes() const override { return detector_.size() * sizeof(Match); }
 
   Detector& detector() { return detector_; }

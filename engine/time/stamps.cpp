@@ -20,23 +20,13 @@ std::optional<Nanoseconds> toTime(const Value& value) {
 
 Stamps::Stamps(Dictionary& terms)
     : terms_(terms),
-      properties_{eventProperty(terms, "hasEventObjectSamplingTime"), eventProperty(terms, "hasEventObjectTime"),
+      defaults_{eventProperty(terms, "hasEventObjectSamplingTime"), eventProperty(terms, "hasEventObjectTime"),
                   terms.iri("http://www.w3.org/ns/sosa/resultTime"), terms.iri("http://www.w3.org/ns/prov#generatedAtTime")},
       expiration_(eventProperty(terms, "hasEventObjectExpirationTime")) {}
 
-void Stamps::addTimeProperty(Id property) {
-  if (std::exchange(hasDefaults_, false)) properties_.clear();
-  properties_.push_back(property);
-}
-
-void Stamps::setTtl(Id type, Nanoseconds duration) {
-  std::erase_if(ttls_, [&](const auto& entry) { return entry.first == type; });
-  ttls_.emplace_back(type, duration);
-}
-
 Stamps::Stamp Stamps::stampOf(std::span<const Quad> quads) const {
   Stamp stamp;
-  for (const Id property : properties_) {
+  for (const Id property : properties_.empty() ? defaults_ : properties_) {
     for (const Quad& quad : quads) {
       if (quad[kPredicate] != property) continue;
       stamp = {toTime(terms_[quad[kObject]]), quad[kObject]};
@@ -65,6 +55,7 @@ std::optional<Nanoseconds> Stamps::expiryOf(std::span<const Quad> quads, Nanosec
 }
 
 void Stamps::mark(Marks& marks) const {
+  marks.addAll(defaults_);
   marks.addAll(properties_);
   marks.add(expiration_);
   for (const auto& entry : ttls_) marks.add(entry.first);

@@ -22,10 +22,10 @@ class Stamps {
 
   explicit Stamps(Dictionary& terms);
 
-  /// The first one replaces the defaults.
-  void addTimeProperty(Id property);
-  /// For units with an instance of `type`, or for all others if that is unbound.
-  void setTtl(Id type, Nanoseconds duration);
+  /// None stands for the defaults.
+  void setTimeProperties(std::vector<Id> properties) { properties_ = std::move(properties); }
+  /// Each is for the units with an instance of a class, or for all others if the class is unbound.
+  void setTtls(std::vector<std::pair<Id, Nanoseconds>> ttls) { ttls_ = std::move(ttls); }
   bool hasTtl() const { return !ttls_.empty(); }
 
   Stamp stampOf(std::span<const Quad> quads) const;
@@ -35,8 +35,8 @@ class Stamps {
 
  private:
   const Dictionary& terms_;
+  std::vector<Id> defaults_;
   std::vector<Id> properties_;
-  bool hasDefaults_ = true;
   Id expiration_;
   std::vector<std::pair<Id, Nanoseconds>> ttls_;
 };

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// weir as a library. docs/library.md has an example.
+namespace weir {
+
+struct Term {
+  enum class Kind { Iri, Blank, Literal };
+
+  Kind kind = Kind::Iri;
+  std::string value;     ///< the IRI, the label or the lexical form
+  std::string datatype;  ///< of a literal; in one that you make, empty means xsd:string
+  std::string language;
+
+  static Term iri(std::string iri) { return {Kind::Iri, std::move(iri), {}, {}}; }
+  static Term blank(std::string label) { return {Kind::Blank, std::move(label), {}, {}}; }
+  static Term literal(std::string text, std::string datatype = "http://www.w3.org/2001/XMLSchema#string") {
+    return {Kind::Literal, std::move(text), std::move(datatype), {}};
+  }
+  bool operator==(const Term&) const = default;
+};
+
+struct Quad {
+  Term subject;
+  Term predicate;
+  Term object;
+  std::optional<Term> graph;  ///< nothing for the default graph
+
+  bool operator==(const Quad&) const = default;
+};
+
+/// A term for each variable; nothing where it is unbound.
+using Row = std::vector<std::optional<Term>>;
+
+/// The answer to a query, or what a standing rule has put out.
+struct Result {
+  std::string rule;
+  std::vector<std::string> variables;  ///< of a SELECT
+  std::vector<Row> rows;               ///< one for each firing
+  bool isRemoved = false;              ///< under --changes: the row has stopped holding
+  std::optional<bool> answer;          ///< of an ASK
+  std::vector<Quad> quads;             ///< of a CONSTRUCT or DESCRIBE: all that one unit has led to
+};
+
+enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml };
+
+/// what() is the whole message, with its place.
+class __attribute__((visibility("default"))) Error : public std::runtime_error {
+ public:
+  enum class Kind {
+    Syntax,       ///< in rules or data; the faulty file or unit has had no effect
+    Usage,        ///< in options or arguments
+    Failure,      ///< at run time; the agenda has been dropped
+    Interrupted,  ///< the engine can only be destroyed
+    OutOfMemory,  ///< the same
+  };
+
+  Error(Kind kind, const std::string& message, std::uint64_t line = 0, std::uint64_t column = 0)
+      : std::runtime_error(message), kind_(kind), line_(line), column_(column) {}
+
+  Kind kind() const { return kind_; }
+  /// From 1; 0 if the error has no place.
+  std::uint64_t line() const { return line_; }
+  std::uint64_t column() const { return column_; }
+
+ private:
+  Kind kind_;
+  std::uint64_t line_;
+  std::uint64_t column_;
+};
+
+/// A store with its standing rules. Its functions throw Error. One thread at a time may use it, and callbacks must not.
+class __attribute__((visibility("default"))) Engine {
+ public:
+  /// Gives nothing for an error in SPARQL's sense. The same arguments must always give the same result.
+  using Function = std::function<std::optional<Term>(const std::vector<Term>& arguments)>;
+
+  /// Takes the options of the command line, such as {"--rdf-operations=event", "-E", "rdfs"}. Nothing is written to
+  /// standard output.
+  explicit Engine(const std::vector<std::string>& options = {});
+  Engine(Engine&& other) noexcept;
+  Engine& operator=(Engine&& other) noexcept;
+  ~Engine();
+
+  /// Called for each result of a standing rule, before the call that brought it about returns.
+  void onResult(std::function<void(const Result&)> callback);
+  /// Warnings and inconsistencies, which otherwise go to standard error.
+  void onMessage(std::function<void(const std::string&)> callback);
+  /// For rules and queries that come after it.
+  void defineFunction(const std::string& iri, Function function);
+
+  /// `name` stands for the text in messages, and is the name of rules that have none. It must not be in use.
+  void loadRules(const std::string& name, std::string_view text);
+  /// Also takes back what its maintained rules concluded. A file that an option loaded is named by its stem.
+  void unloadRules(const std::string& name);
+
+  /// Processes each unit of the text, under the policy that the options have set. The text is one input: it has its
+  /// own prefixes and blank nodes.
+  void push(std::string_view text, Format format = Format::TriG);
+  /// Processes the quads as one unit. A blank node's label means the same in every call.
+  void push(const std::vector<Quad>& quads);
+  /// Processes the units that --lateness holds back.
+  void endInput();
+  /// Moves the clock forward. Under --clock=wall, call it with the present time while nothing is pushed.
+  void advanceTo(std::chrono::system_clock::time_point time);
+
+  Result query(std::string_view text);
+  void update(std::string_view text);
+
+  /// Does what the program `weir` does with these arguments, on this engine's store.
+  void run(const std::vector<std::string>& arguments);
+  /// Makes the call under way throw. It may be called from any thread, and from a signal handler.
+  void interrupt();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace weir

@@ -1,0 +1,3 @@
+weir_layer(inspect USES io)
+file(GLOB page CONFIGURE_DEPENDS page/*)
+weir_embed(weir_inspect pageFiles ${page})

@@ -1,0 +1,149 @@
+#include "engine/inspect/lint.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/container/flat_map.hpp>
+
+#include "engine/inspect/channels.hpp"
+#include "parser/iri.hpp"
+#include "parser/sparql/scope.hpp"
+
+namespace weir::engine {
+namespace {
+
+using Kind = ast::Pattern::Kind;
+constexpr std::size_t kMostWarnings = 20;
+
+class RuleLint {
+ public:
+  RuleLint(const ast::Rule& rule, const RuleFile& file, std::vector<std::string>& out) : rule_(rule), file_(file), out_(out) {}
+
+  void checkTemplates() {
+    if (!rule_.deletes && !rule_.inserts && !rule_.constructs) return;
+    ast::Variables bound;
+    ast::addProjected(rule_.query, bound);
+    const auto check = [&](const ast::Term& term) {
+      if (!term.isVariable() || bound.contains(term.text)) return;
+      bound.add(term);
+      warn(term.span, fmt::format("?{} is never bound, so the quads that have it are left out", term.text));
+    };
+    for (const auto* graphs : {&rule_.deletes, &rule_.inserts, &rule_.constructs}) {
+      for (std::size_t i = 0; graphs->has_value() && i < (*graphs)->size(); ++i) {
+        check((**graphs)[i].graph);
+        for (const ast::Triple& triple : (**graphs)[i].triples) {
+          for (const ast::Term* term : {&triple.subject, &triple.predicate, &triple.object}) check(*term);
+        }
+      }
+    }
+  }
+
+  /// A pattern with a constant subject is taken for a look at some state, which is meant to join with everything.
+  void checkCrossProduct() {
+    connect(rule_.query.where, {});
+    for (const ast::Term* subject : subjects_) {
+      if (root(subject->text) == root(subjects_[0]->text)) continue;
+      return warn(subject->span, "this pattern shares no variable or filter with the first one, so every match of one is "
+                                 "paired with every match of the other (a cross product)");
+    }
+  }
+
+  void checkGraphNames() {
+    ast::Variables graphs;
+    ast::forEachPattern(rule_.query, [&](const ast::Pattern& pattern) {
+      if (pattern.kind == Kind::Graph) graphs.add(pattern.term);
+    });
+    ast::forEachExpression(rule_.query, [&](const ast::Expression& test) {
+      const ast::Term* variable = prefixTestOn(test);
+      if (variable == nullptr || !graphs.contains(variable->text)) return;
+      const ast::Term& start = test.arguments[1].term;
+      const auto couldStart = [&](std::string_view scheme) { return scheme.starts_with(start.text); };
+      if (parser::hasScheme(start.text) || couldStart("https") || couldStart("urn") || couldStart("file")) return;
+      warn(start.span, fmt::format("graph names are absolute IRIs, so none starts with \"{}\" except under --compat=instans",
+                                   parser::excerpt(start.text)));
+    });
+  }
+
+ private:
+  void warn(parser::Span span, const std::string& cause) {
+    if (out_.size() < kMostWarnings) out_.push_back(fmt::format("{}: warning: {}", file_.source->where(span.offset), cause));
+  }
+  std::string_view root(std::string_view name) {
+    for (auto at = parents_.find(name); at != parents_.end(); at = parents_.find(name)) name = at->second;
+    return name;
+  }
+  void unite(std::string_view a, std::string_view b) {
+    a = root(a);
+    b = root(b);
+    if (a != b) parents_[b] = a;
+  }
+  void connect(const ast::Pattern& pattern, const ast::Term& graph) {
+    if (pattern.kind == Kind::Group || pattern.kind == Kind::Graph || pattern.kind == Kind::Window) {
+      for (const ast::Pattern& part : pattern.parts) connect(part, pattern.kind == Kind::Group ? graph : pattern.term);
+      return;
+    }
+    for (const ast::Triple& triple : pattern.triples) {
+      const ast::Term* first = nullptr;
+      for (const ast::Term* term : {&triple.subject, &triple.predicate, &triple.object, &graph}) {
+        if (!term->isVariable() && !term->isBlank()) continue;
+        first = first != nullptr ? first : term;
+        unite(first->text, term->text);
+      }
+      if (first == &triple.subject) subjects_.push_back(first);
+    }
+    if (pattern.kind == Kind::Triples) return;
+    ast::Variables names;
+    ast::addMentioned(pattern, names);
+    for (const std::string_view name : names.names()) unite(names.names()[0], name);
+  }
+
+  const ast::Rule& rule_;
+  const RuleFile& file_;
+  std::vector<std::string>& out_;
+  boost::container::flat_map<std::string_view, std::string_view> parents_;
+  std::vector<const ast::Term*> subjects_;
+};
+
+}  // namespace
+
+std::vector<std::string> Lint::read(const RuleFile& file, bool isStanding) {
+  const Channel defaultGraph{Channel::Kind::Default, {}};
+  std::vector<std::string> warnings;
+  if (file.isLibrary) return warnings;
+  for (const ast::Rule& rule : file.rules) {
+    RuleLint lint(rule, file, warnings);
+    lint.checkTemplates();
+    lint.checkCrossProduct();
+    if (!file.instans) lint.checkGraphNames();
+    const ChannelUse use(rule);
+    writesDefault_ = writesDefault_ || use.inserts.contains(defaultGraph);
+    const Suspect suspect{rule.annotations.name, {file.source, rule.span}};
+    if (use.reads.contains(defaultGraph) && readersOfDefault_.size() < kMostWarnings) readersOfDefault_.push_back(suspect);
+    if (!isStanding) continue;
+    hasStandingRules_ = true;
+    deletes_ = deletes_ || !use.deletes.empty();
+    const auto isOpen = [](const Channel& channel) { return channel.kind == Channel::Kind::Prefix; };
+    if (!rule.annotations.maintained && makersOfGraphs_.empty() && std::any_of(use.inserts.begin(), use.inserts.end(), isOpen)) {
+      makersOfGraphs_.push_back(suspect);
+    }
+  }
+  return warnings;
+}
+
+std::vector<std::string> Lint::ofEmptyDefaultGraph() {
+  std::vector<std::string> warnings;
+  for (const auto& [name, origin] : std::exchange(readersOfDefault_, {})) {
+    if (writesDefault_) break;
+    warnings.push_back(fmt::format("{}: warning: \"{}\" has a pattern on the default graph, but every event is in a named "
+                                   "graph; put it inside GRAPH ?g {{ }}", origin.source->where(origin.span.offset), name));
+  }
+  return warnings;
+}
+
+std::string Lint::ofGraphsThatPileUp() const {
+  if (deletes_ || makersOfGraphs_.empty()) return {};
+  const auto& [name, origin] = makersOfGraphs_[0];
+  return fmt::format("{}: warning: \"{}\" inserts a graph for each event and no rule removes them, so without --ttl the "
+                     "store keeps growing", origin.source->where(origin.span.offset), name);
+}
+
+}  // namespace weir::engine

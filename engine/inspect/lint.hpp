@@ -1,0 +1,39 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/runtime/rule_file.hpp"
+
+namespace weir::engine {
+
+/// Finds what is legal in rules but probably not meant.
+class Lint {
+ public:
+  /// The warnings that a file's text alone gives rise to. With `isStanding`, its rules count for the others below.
+  std::vector<std::string> read(const RuleFile& file, bool isStanding);
+
+  /// For when the inputs have had quads in named graphs, and none in the default graph. Each is given once.
+  std::vector<std::string> ofEmptyDefaultGraph();
+  bool hasStandingRules() const { return hasStandingRules_; }
+  bool anyRuleDeletes() const { return deletes_; }
+  /// A warning, or nothing, for rules that insert into ever new graphs while none deletes.
+  std::string ofGraphsThatPileUp() const;
+
+ private:
+  struct Suspect {
+    std::string name;
+    Origin origin;
+  };
+
+  std::vector<Suspect> readersOfDefault_;
+  std::vector<Suspect> makersOfGraphs_;
+  bool writesDefault_ = false;
+  bool deletes_ = false;
+  bool hasStandingRules_ = false;
+};
+
+constexpr std::string_view kGrowthAdvice = "read events with --input-events, or give them a --ttl, or add a rule that deletes them";
+
+}  // namespace weir::engine

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/rdf/term_writer.hpp"
+#include "engine/rete/join.hpp"
+
+namespace weir::engine {
+
+/// A join's patterns, filters and assignments, one to a line, much as SPARQL writes them.
+std::vector<std::string> linesOf(const Join& join, const TermWriter& writer);
+
+}  // namespace weir::engine

@@ -1,0 +1,1 @@
+weir_layer(io USES runtime LIBRARIES PkgConfig::weir_compression PkgConfig::weir_formats Threads::Threads)

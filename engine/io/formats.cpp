@@ -1,0 +1,87 @@
+#include "engine/io/formats.hpp"
+
+#include <filesystem>
+#include <initializer_list>
+
+#include "parser/iri.hpp"
+#include "parser/unicode.hpp"
+
+namespace weir::engine {
+namespace {
+
+template <class Format>
+std::optional<Format> lookUp(std::string_view name, std::initializer_list<std::pair<std::string_view, Format>> table) {
+  for (const auto& [key, format] : table) {
+    if (parser::equalsIgnoringCase(name, key)) return format;
+  }
+  return {};
+}
+
+std::string_view fileNameOf(std::string_view path) {
+  if (isRemote(path)) path = path.substr(0, path.find_first_of("?#"));
+  return path.substr(path.rfind('/') + 1);
+}
+
+std::string_view withoutCompression(std::string_view path) {
+  const std::string_view name = fileNameOf(path);
+  return hasCompressionSuffix(path) ? name.substr(0, name.rfind('.')) : name;
+}
+
+}  // namespace
+
+bool hasCompressionSuffix(std::string_view path) {
+  const std::string name = parser::lowerCase(fileNameOf(path));
+  return name.ends_with(".gz") || name.ends_with(".xz") || name.ends_with(".zst");
+}
+
+std::string suffixOf(std::string_view path) {
+  const std::string_view name = withoutCompression(path);
+  const std::size_t dot = name.rfind('.');
+  return dot == std::string_view::npos ? "" : parser::lowerCase(name.substr(dot + 1));
+}
+
+std::string stemOf(std::string_view path) {
+  const std::string_view name = withoutCompression(path);
+  const std::size_t dot = name.rfind('.');
+  return std::string(dot == 0 ? name : name.substr(0, dot));
+}
+
+std::optional<GraphFormat> graphFormatNamed(std::string_view name) {
+  using enum GraphFormat;
+  return lookUp<GraphFormat>(name, {{"trig", TriG}, {"ttl", Turtle}, {"turtle", Turtle}, {"n3", Turtle}, {"nq", NQuads},
+                                    {"n-quads", NQuads}, {"nt", NTriples}, {"n-triples", NTriples}, {"rdf", RdfXml},
+                                    {"owl", RdfXml}});
+}
+
+std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type) {
+  using enum GraphFormat;
+  return lookUp<GraphFormat>(parser::trimmed(type.substr(0, type.find(';'))),
+                             {{"application/trig", TriG}, {"text/turtle", Turtle}, {"application/n-quads", NQuads},
+                              {"application/n-triples", NTriples}, {"application/rdf+xml", RdfXml}});
+}
+
+std::optional<RowFormat> rowFormatNamed(std::string_view name) {
+  using enum RowFormat;
+  return lookUp<RowFormat>(name, {{"csv", Csv}, {"tsv", Tsv}, {"json", Json}, {"srj", Json}, {"jsonl", JsonLines},
+                                  {"ndjson", JsonLines}, {"xml", Xml}, {"srx", Xml}, {"table", Table}, {"excel", Excel}});
+}
+
+bool isRemote(std::string_view location) {
+  return parser::equalsIgnoringCase(location.substr(0, 7), "http://") ||
+         parser::equalsIgnoringCase(location.substr(0, 8), "https://");
+}
+
+std::string fileIriOf(const std::string& path) {
+  return "file://" + parser::percentEncode(std::filesystem::absolute(path).lexically_normal().string(), "/+,=:@");
+}
+
+std::optional<std::string> pathOfFileIri(std::string_view iri) {
+  for (const std::string_view start : {"file:///", "file://localhost/", "file:/"}) {
+    if (iri.starts_with(start) && !iri.substr(start.size()).starts_with('/')) {
+      return parser::percentDecode(iri.substr(start.size() - 1, iri.find('#') - (start.size() - 1)));
+    }
+  }
+  return {};
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// File formats by name, suffix and media type. Case does not matter.
+namespace weir::engine {
+
+enum class GraphFormat { TriG, Turtle, NQuads, NTriples, RdfXml };
+enum class RowFormat { Csv, Tsv, Json, JsonLines, Xml, Table, Excel };
+
+/// In lower case and without the dot; for `events.trig.gz`, "trig".
+std::string suffixOf(std::string_view path);
+/// The file's name without its folder and suffixes.
+std::string stemOf(std::string_view path);
+bool hasCompressionSuffix(std::string_view path);
+
+std::optional<GraphFormat> graphFormatNamed(std::string_view name);
+std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type);
+std::optional<RowFormat> rowFormatNamed(std::string_view name);
+
+bool isRemote(std::string_view location);
+std::string fileIriOf(const std::string& path);
+/// Nothing if it is no `file:` IRI of this machine.
+std::optional<std::string> pathOfFileIri(std::string_view iri);
+
+}  // namespace weir::engine

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/io/formats.hpp"
+#include "engine/io/output_file.hpp"
+#include "engine/rdf/term_writer.hpp"
+
+namespace weir::engine {
+
+/// Drops repeated quads, and brings those of a graph together, and in it those of a subject. Otherwise the order stays.
+void groupQuads(std::vector<Quad>& quads);
+
+/// Gathers quads, and writes them a block for each graph, so that a reader gets each event whole.
+class GraphWriter {
+ public:
+  /// With `prefixes`, which may grow, each is declared before it is first needed.
+  GraphWriter(GraphFormat format, const TermWriter& terms, const Prefixes* prefixes, OutputFile& file)
+      : format_(format), terms_(terms), prefixes_(prefixes), file_(file) {}
+
+  void add(const Quad& quad) { quads_.push_back(quad); }
+  bool isEmpty() const { return quads_.empty(); }
+  void write();
+  /// Whether the format has made it leave out the name of a graph.
+  bool hasLostGraphs() const { return hasLostGraphs_; }
+  void mark(Marks& marks) const;
+
+ private:
+  void writeLines();
+  void writeGraph(std::span<const Quad> quads);
+
+  GraphFormat format_;
+  const TermWriter& terms_;
+  const Prefixes* prefixes_;
+  std::size_t declared_ = 0;
+  OutputFile& file_;
+  std::vector<Quad> quads_;
+  bool hasLostGraphs_ = false;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,226 @@
+#include "engine/io/outputs.hpp"
+
+#include <algorithm>
+#include <exception>
+
+namespace weir::engine {
+namespace {
+
+/// A name cannot lead out of the folder that the user chose.
+std::string pathFor(std::string path, const std::string& rule) {
+  constexpr std::string_view kPlaceholder = "{rule}";
+  std::string name;
+  for (const char c : rule) {
+    const bool isPlain = static_cast<unsigned char>(c) >= ' ' && c != '/' && c != '\\' && c != '%' && (c != '.' || !name.empty());
+    name += isPlain ? std::string(1, c) : (c == '.' ? "%2E" : parser::percentEncode({&c, 1}));
+  }
+  for (std::size_t at = path.find(kPlaceholder); at != std::string::npos; at = path.find(kPlaceholder, at + name.size())) {
+    path.replace(at, kPlaceholder.size(), name);
+  }
+  return path;
+}
+
+bool isDocument(RowFormat format) { return format == RowFormat::Json || format == RowFormat::Xml; }
+
+}  // namespace
+
+Outputs::Outputs(Dictionary& terms, OutputOptions options, Warn warn)
+    : terms_(terms),
+      options_(std::move(options)),
+      warn_(std::move(warn)),
+      exact_(terms),
+      abbreviating_(terms),
+      signs_{terms.string("-"), terms.string("+")} {
+  if (options_.usesPrefixes) abbreviating_.usePrefixes(&prefixes_);
+}
+
+void Outputs::addPrefix(const std::string& prefix, const std::string& iri) {
+  constexpr std::size_t kMostPrefixes = 256;
+  const auto isTaken = [&](const auto& known) { return known.first == prefix || known.second == iri; };
+  if (options_.usesPrefixes && prefixes_.size() < kMostPrefixes && std::none_of(prefixes_.begin(), prefixes_.end(), isTaken)) {
+    prefixes_.emplace_back(prefix, iri);
+  }
+}
+
+void Outputs::setBase(const std::string& base) {
+  exact_.setBase(base);
+  abbreviating_.setBase(base);
+}
+
+void Outputs::declare(const RuleInfo& rule) {
+  Route& route = routes_.emplace_back();
+  if (rule.constructs) route.graphPath = pathFor(options_.construct.path, rule.name);
+  if (!route.graphPath.empty()) graphs_.try_emplace(route.graphPath);
+  const OutputOptions::Target<RowFormat>& target = rule.asks ? options_.ask : options_.select;
+  if ((!rule.selects && !rule.asks) || target.path.empty()) return;
+  route.name = terms_.string(rule.name);
+  Sheet& sheet = *(route.sheet = &sheets_[pathFor(target.path, rule.name)]);
+  const std::optional<RowFormat> bySuffix = rowFormatNamed(suffixOf(target.path));
+  const bool isExcel = bySuffix == RowFormat::Csv && options_.selectFormat == RowFormat::Excel;
+  sheet.format = target.format.value_or(bySuffix && !isExcel ? *bySuffix : options_.selectFormat.value_or(RowFormat::Csv));
+  sheet.appends = target.appends;
+  ++(rule.asks ? sheet.asks : sheet.selects);
+  sheet.hasStandingSelect = sheet.hasStandingSelect || (rule.selects && !rule.isQuery);
+  for (const std::string& variable : rule.variables) {
+    const auto found = std::find(sheet.variables.begin(), sheet.variables.end(), variable);
+    route.columns.push_back(found - sheet.variables.begin());
+    if (found == sheet.variables.end()) sheet.variables.push_back(variable);
+  }
+}
+
+std::vector<std::string> Outputs::paths() const {
+  std::vector<std::string> all;
+  for (const auto& entry : sheets_) all.push_back(entry.first);
+  for (const auto& entry : graphs_) all.push_back(entry.first);
+  if (!options_.late.empty()) all.push_back(options_.late);
+  return all;
+}
+
+OutputFile& Outputs::file(const std::string& path, bool appends) {
+  constexpr std::size_t kMostOpen = 256;
+  std::unique_ptr<OutputFile>& found = files_[path];
+  const bool staysOpen = path == "-" || files_.size() <= kMostOpen;
+  try {
+    if (!found) found = std::make_unique<OutputFile>(path, OutputFile::Options{appends, staysOpen, options_.isThreaded});
+  } catch (const Error&) {
+    files_.erase(path);
+    throw;
+  }
+  return *found;
+}
+
+void Outputs::open(const std::string& path, Sheet& sheet) {
+  sheet.file = &file(path, sheet.appends);
+  if (sheet.selects == 0 && sheet.asks == 1) return;
+  std::vector<std::string> columns;
+  const auto addOwn = [&](std::string name) {
+    while (std::count(sheet.variables.begin(), sheet.variables.end(), name) > 0) name.insert(0, "_");
+    columns.push_back(name);
+  };
+  if (options_.reportsChanges && sheet.hasStandingSelect) addOwn("change");
+  if (sheet.selects + sheet.asks > 1) addOwn("rule");
+  sheet.leading = columns.size();
+  columns.insert(columns.end(), sheet.variables.begin(), sheet.variables.end());
+  if (sheet.asks > 0) addOwn("ask");
+  sheet.cells.resize(columns.size());
+  const bool isExact = isDocument(sheet.format) || sheet.format == RowFormat::JsonLines;
+  sheet.writer = RowWriter::make(sheet.format, std::move(columns), isExact ? exact_ : abbreviating_, sheet.file->text);
+  sheet.writer->begin(!sheet.file->hadContent());
+}
+
+std::unique_ptr<GraphWriter> Outputs::makeGraphWriter(const std::string& path, std::optional<GraphFormat> format, bool appends) {
+  if (!format) format = graphFormatNamed(suffixOf(path));
+  return std::make_unique<GraphWriter>(format.value_or(options_.constructFormat.value_or(GraphFormat::TriG)), abbreviating_,
+                                       options_.declaresPrefixes ? &prefixes_ : nullptr, file(path, appends));
+}
+
+void Outputs::open() {
+  for (auto& [path, sheet] : sheets_) open(path, sheet);
+  for (auto& [path, writer] : graphs_) writer = makeGraphWriter(path, options_.construct.format, options_.construct.appends);
+  if (!options_.late.empty()) late_ = makeGraphWriter(options_.late, {}, false);
+}
+
+void Outputs::onStart(const RuleInfo& rule) {
+  if (started_ == routes_.size()) return;
+  Route& route = routes_[started_++];
+  if (!route.graphPath.empty()) route.graphs = graphs_[route.graphPath].get();
+  byNumber_.resize(rule.number + 1);
+  byNumber_[rule.number] = &route;
+}
+
+Outputs::Route* Outputs::routeOf(const RuleInfo& rule) { return rule.number < byNumber_.size() ? byNumber_[rule.number] : nullptr; }
+
+void Outputs::writeCells(Sheet& sheet, const Route& route, bool isAdded) {
+  if (sheet.leading > 0) sheet.cells[0] = signs_[isAdded ? 1 : 0];
+  if (sheet.selects + sheet.asks > 1) sheet.cells[sheet.leading - 1] = route.name;
+  sheet.writer->write(sheet.cells);
+  std::fill(sheet.cells.begin(), sheet.cells.end(), id::kUnbound);
+  sheet.file->wrote();
+}
+
+void Outputs::onRow(const RuleInfo& rule, const Id* row, bool isAdded) {
+  const Route* route = routeOf(rule);
+  if (route == nullptr || route->sheet == nullptr) return;
+  for (const std::size_t column : route->columns) route->sheet->cells[route->sheet->leading + column] = *row++;
+  writeCells(*route->sheet, *route, isAdded);
+}
+
+void Outputs::onBoolean(const RuleInfo& rule, bool answer) {
+  const Route* route = routeOf(rule);
+  if (route == nullptr || route->sheet == nullptr) return;
+  Sheet& sheet = *route->sheet;
+  if (sheet.writer) {
+    sheet.cells.back() = answer ? id::kTrue : id::kFalse;
+    return writeCells(sheet, *route, true);
+  }
+  if (!std::exchange(sheet.hasAnswered, true) || !isDocument(sheet.format)) writeBoolean(sheet.format, answer, sheet.file->text);
+  sheet.file->wrote();
+}
+
+void Outputs::onQuad(const RuleInfo& rule, const Quad& quad) {
+  const Route* route = routeOf(rule);
+  if (route == nullptr || route->graphs == nullptr) return;
+  if (route->graphs->isEmpty()) gathering_.push_back(route->graphs);
+  route->graphs->add(quad);
+}
+
+void Outputs::write(GraphWriter& writer) {
+  writer.write();
+  if (writer.hasLostGraphs() && !std::exchange(hasWarned_, true)) {
+    warn_("warning: Turtle and N-Triples have no graph names, so those are left out; TriG and N-Quads keep them");
+  }
+}
+
+void Outputs::writeGathered() {
+  for (GraphWriter* writer : std::exchange(gathering_, {})) write(*writer);
+}
+
+void Outputs::onLateUnit(std::span<const Quad> quads) {
+  if (!late_) return;
+  for (const Quad& quad : quads) late_->add(quad);
+  write(*late_);
+}
+
+void Outputs::dump(const std::string& path, const std::vector<Quad>& quads) {
+  const bool isShared = files_.contains(path) || path == "-";
+  const std::unique_ptr<GraphWriter> writer = makeGraphWriter(path, {}, false);
+  for (const Quad& quad : quads) writer->add(quad);
+  write(*writer);
+  if (!isShared) files_.extract(path).mapped()->close();
+}
+
+void Outputs::flush() {
+  for (auto& entry : sheets_) {
+    if (entry.second.writer) entry.second.writer->flush();
+  }
+  for (auto& entry : files_) entry.second->flush();
+}
+
+void Outputs::finish() {
+  std::exception_ptr failure;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const Error&) {
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  attempt([&] { endBatch(); });
+  for (auto& [path, sheet] : sheets_) {
+    if (sheet.writer) {
+      sheet.writer->end();
+    } else if (sheet.file != nullptr && !sheet.hasAnswered && isDocument(sheet.format)) {
+      writeBoolean(sheet.format, false, sheet.file->text);
+    }
+  }
+  for (auto& entry : files_) attempt([&] { entry.second->close(); });
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Outputs::mark(Marks& marks) const {
+  marks.addAll(signs_);
+  for (const Route& route : routes_) marks.add(route.name);
+  for (const GraphWriter* writer : gathering_) writer->mark(marks);
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "engine/io/graph_writer.hpp"
+#include "engine/io/row_writer.hpp"
+#include "engine/runtime/listener.hpp"
+
+namespace weir::engine {
+
+struct OutputOptions {
+  /// An empty path is nowhere. `{rule}` in it stands for a rule's name.
+  template <class Format>
+  struct Target {
+    std::string path;
+    std::optional<Format> format;  ///< else by the suffix, or the general format
+    bool appends = false;
+  };
+
+  Target<RowFormat> select;
+  Target<RowFormat> ask;
+  Target<GraphFormat> construct;
+  std::string late;
+  std::optional<RowFormat> selectFormat;
+  std::optional<GraphFormat> constructFormat;
+  bool reportsChanges = false;
+  bool usesPrefixes = false;
+  bool declaresPrefixes = true;
+  bool isThreaded = false;
+};
+
+/// The files that one command line's results go to. All rules are declared first, since they share headers.
+class Outputs {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  Outputs(Dictionary& terms, OutputOptions options, Warn warn);
+
+  /// In the order in which they will start.
+  void declare(const RuleInfo& rule);
+  /// The paths that open() will write.
+  std::vector<std::string> paths() const;
+  void open();
+  void addPrefix(const std::string& prefix, const std::string& iri);
+  /// For the relative IRIs of --compat=instans.
+  void setBase(const std::string& base);
+
+  void onStart(const RuleInfo& rule);
+  void onRow(const RuleInfo& rule, const Id* row, bool isAdded);
+  void onBoolean(const RuleInfo& rule, bool answer);
+  void onQuad(const RuleInfo& rule, const Quad& quad);
+  void onLateUnit(std::span<const Quad> quads);
+  void dump(const std::string& path, const std::vector<Quad>& quads);
+  void endBatch() {
+    if (!gathering_.empty()) writeGathered();
+  }
+  void flush();
+  /// Completes every file, even if one fails.
+  void finish();
+  void mark(Marks& marks) const;
+
+ private:
+  struct Sheet {
+    RowFormat format = RowFormat::Csv;
+    bool appends = false;
+    std::size_t selects = 0;
+    std::size_t asks = 0;
+    bool hasStandingSelect = false;
+    std::vector<std::string> variables;
+    OutputFile* file = nullptr;
+    std::unique_ptr<RowWriter> writer;  ///< null for an ASK by itself
+    std::size_t leading = 0;            ///< the columns `change` and `rule`
+    std::vector<Id> cells;
+    bool hasAnswered = false;
+  };
+  struct Route {
+    Sheet* sheet = nullptr;
+    std::vector<std::size_t> columns;
+    std::string graphPath;
+    GraphWriter* graphs = nullptr;
+    Id name = id::kUnbound;
+  };
+
+  OutputFile& file(const std::string& path, bool appends);
+  void open(const std::string& path, Sheet& sheet);
+  std::unique_ptr<GraphWriter> makeGraphWriter(const std::string& path, std::optional<GraphFormat> format, bool appends);
+  Route* routeOf(const RuleInfo& rule);
+  void writeCells(Sheet& sheet, const Route& route, bool isAdded);
+  void write(GraphWriter& writer);
+  void writeGathered();
+
+  Dictionary& terms_;
+  OutputOptions options_;
+  Warn warn_;
+  Prefixes prefixes_;
+  TermWriter exact_;
+  TermWriter abbreviating_;
+  std::array<Id, 2> signs_;
+  std::map<std::string, std::unique_ptr<OutputFile>> files_;
+  std::map<std::string, Sheet> sheets_;
+  std::map<std::string, std::unique_ptr<GraphWriter>> graphs_;
+  std::unique_ptr<GraphWriter> late_;
+  std::deque<Route> routes_;
+  std::size_t started_ = 0;
+  std::vector<Route*> byNumber_;
+  std::vector<GraphWriter*> gathering_;
+  bool hasWarned_ = false;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,242 @@
+#include "engine/io/row_writer.hpp"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include "parser/unicode.hpp"
+
+namespace weir::engine {
+namespace {
+
+constexpr std::string_view kXmlStart =
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<sparql xmlns=\"http://www.w3.org/2005/sparql-results#\">\n";
+
+class WriterBase : public RowWriter {
+ public:
+  WriterBase(RowFormat format, std::vector<std::string> columns, const TermWriter& terms, std::string& out)
+      : format_(format), columns_(std::move(columns)), terms_(terms), out_(out) {}
+
+ protected:
+  /// An IRI, a blank node's label or a lexical form.
+  std::string_view bare(Id term) {
+    const Value& value = terms_.terms()[term];
+    if (value.type != Type::Iri) return value.text();
+    field_.clear();
+    terms_.plain(term, field_);
+    return field_;
+  }
+
+  RowFormat format_;
+  std::vector<std::string> columns_;
+  const TermWriter& terms_;
+  std::string& out_;
+  std::string field_;
+};
+
+/// https://www.w3.org/TR/sparql11-results-csv-tsv/
+class Separated final : public WriterBase {
+ public:
+  using WriterBase::WriterBase;
+
+  void begin(bool hasHeader) override {
+    if (!hasHeader) return;
+    if (format_ == RowFormat::Excel) out_ += "\xef\xbb\xbf";
+    line(columns_.size(), [&](std::size_t i) { out_.append(isTsv() ? "?" : "").append(columns_[i]); });
+  }
+  void write(std::span<const Id> cells) override {
+    line(cells.size(), [&](std::size_t i) {
+      if (cells[i] != id::kUnbound) isTsv() ? terms_.turtle(cells[i], out_) : field(cells[i]);
+    });
+  }
+
+ private:
+  bool isTsv() const { return format_ == RowFormat::Tsv; }
+  template <class Cell>
+  void line(std::size_t count, const Cell& cell) {
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i > 0) out_ += isTsv() ? '\t' : ',';
+      cell(i);
+    }
+    out_ += isTsv() ? "\n" : "\r\n";
+  }
+  bool couldBeFormula(Id term) const {
+    const std::string_view text = parser::trimmed(field_);
+    const bool isNumber = terms_.terms()[term].isNumeric() && !text.ends_with("INF");
+    if (field_.starts_with('\t') || field_.starts_with('\r')) return true;
+    return !text.empty() && !isNumber && std::string_view("=+-@").find(text[0]) != std::string_view::npos;
+  }
+  void field(Id term) {
+    field_.clear();
+    terms_.plain(term, field_);
+    const bool isExcel = format_ == RowFormat::Excel;
+    if (isExcel && couldBeFormula(term)) field_.insert(0, 1, '\'');
+    // In some countries a spreadsheet splits at semicolons.
+    const auto needsQuotes = [&](char c) { return c == '"' || c == ',' || c == '\n' || c == '\r' || (isExcel && (c == ';' || c == '\t')); };
+    if (std::none_of(field_.begin(), field_.end(), needsQuotes)) return void(out_ += field_);
+    out_ += '"';
+    for (const char c : field_) out_.append(c == '"' ? 2 : 1, c);
+    out_ += '"';
+  }
+};
+
+/// https://www.w3.org/TR/sparql11-results-json/, or its solutions alone, one to a line.
+class Json final : public WriterBase {
+ public:
+  using WriterBase::WriterBase;
+
+  void begin(bool /*hasHeader*/) override {
+    if (format_ == RowFormat::JsonLines) return;
+    out_ += R"({"head":{"vars":[)";
+    for (const std::string& column : columns_) {
+      if (&column != columns_.data()) out_ += ',';
+      appendQuoted(column, out_);
+    }
+    out_ += "]},\"results\":{\"bindings\":[\n";
+  }
+  void write(std::span<const Id> cells) override {
+    out_ += format_ == RowFormat::Json && std::exchange(hasRows_, true) ? ",{" : "{";
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i] == id::kUnbound) continue;
+      if (out_.back() != '{') out_ += ',';
+      appendQuoted(columns_[i], out_);
+      term(cells[i]);
+    }
+    out_ += "}\n";
+  }
+  void end() override {
+    if (format_ == RowFormat::Json) out_ += "]}}\n";
+  }
+
+ private:
+  void term(Id id) {
+    const Value& value = terms_.terms()[id];
+    out_.append(R"(:{"type":")").append(value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode"));
+    appendQuoted(bare(id), out_.append(R"(","value":)"));
+    if (value.isLiteral() && value.type != Type::String) {
+      appendQuoted(bare(value.tag), out_.append(value.type == Type::LangString ? R"(,"xml:lang":)" : R"(,"datatype":)"));
+    }
+    out_ += '}';
+  }
+
+  bool hasRows_ = false;
+};
+
+/// https://www.w3.org/TR/rdf-sparql-XMLres/
+class Xml final : public WriterBase {
+ public:
+  using WriterBase::WriterBase;
+
+  void begin(bool /*hasHeader*/) override {
+    out_.append(kXmlStart).append("<head>");
+    for (const std::string& column : columns_) out_ += fmt::format("<variable name=\"{}\"/>", column);
+    out_ += "</head>\n<results>\n";
+  }
+  void write(std::span<const Id> cells) override {
+    out_ += "<result>";
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i] == id::kUnbound) continue;
+      const Value& value = terms_.terms()[cells[i]];
+      const std::string_view element = value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode");
+      out_.append("<binding name=\"").append(columns_[i]).append("\"><").append(element);
+      if (value.isLiteral() && value.type != Type::String) {
+        appendMarkupEscaped(bare(value.tag), out_.append(value.type == Type::LangString ? " xml:lang=\"" : " datatype=\""));
+        out_ += '"';
+      }
+      appendMarkupEscaped(bare(cells[i]), out_.append(">"));
+      out_.append("</").append(element).append("></binding>");
+    }
+    out_ += "</result>\n";
+  }
+  void end() override { out_ += "</results>\n</sparql>\n"; }
+};
+
+/// For people. Rows are held back until a flush, or a page is full, so that the columns can fit them.
+class Aligned final : public WriterBase {
+ public:
+  using WriterBase::WriterBase;
+
+  void begin(bool hasHeader) override {
+    needsHeader_ = hasHeader;
+    std::transform(columns_.begin(), columns_.end(), std::back_inserter(widths_), widthOf);
+  }
+  void write(std::span<const Id> cells) override {
+    constexpr std::size_t kPage = 10000;
+    constexpr std::size_t kWidestPadding = 200;
+    std::vector<std::string>& row = rows_.emplace_back();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      row.push_back(cells[i] == id::kUnbound ? "" : terms_.text(cells[i]));
+      widths_[i] = std::max(widths_[i], std::min(widthOf(row[i]), kWidestPadding));
+    }
+    if (rows_.size() == kPage) flush();
+  }
+  void flush() override {
+    if (!rows_.empty()) end();
+  }
+  void end() override {
+    if (std::exchange(needsHeader_, false)) {
+      std::vector<std::string> rules;
+      for (const std::size_t width : widths_) rules.emplace_back(width, '-');
+      rows_.insert(rows_.begin(), {columns_, rules});
+    }
+    for (const std::vector<std::string>& row : std::exchange(rows_, {})) {
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        out_ += row[i];
+        if (i + 1 < row.size()) out_.append(widths_[i] - std::min(widths_[i], widthOf(row[i])), ' ').append(" | ");
+      }
+      out_ += '\n';
+    }
+  }
+
+ private:
+  static std::size_t widthOf(std::string_view text) {
+    std::size_t width = 0;
+    while (!text.empty()) {
+      const auto [code, length] = parser::decodeUtf8(text);
+      width += utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
+      text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return width;
+  }
+
+  std::vector<std::size_t> widths_;
+  std::vector<std::vector<std::string>> rows_;
+  bool needsHeader_ = false;
+};
+
+}  // namespace
+
+void appendMarkupEscaped(std::string_view text, std::string& out) {
+  while (!text.empty()) {
+    const auto [code, length] = parser::decodeUtf8(text);
+    if (code == '<' || code == '>' || code == '&' || code == '"' || code == '\'' || code == '\r') {
+      out += fmt::format("&#{};", static_cast<int>(code));
+    } else if (length == 0 || (code < ' ' && code != '\n' && code != '\t') || code == 0xfffe || code == 0xffff) {
+      out += "\ufffd";
+    } else {
+      out += text.substr(0, length);
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+}
+
+std::unique_ptr<RowWriter> RowWriter::make(RowFormat format, std::vector<std::string> columns, const TermWriter& terms,
+                                           std::string& out) {
+  switch (format) {
+    case RowFormat::Json:
+    case RowFormat::JsonLines: return std::make_unique<Json>(format, std::move(columns), terms, out);
+    case RowFormat::Xml: return std::make_unique<Xml>(format, std::move(columns), terms, out);
+    case RowFormat::Table: return std::make_unique<Aligned>(format, std::move(columns), terms, out);
+    default: return std::make_unique<Separated>(format, std::move(columns), terms, out);
+  }
+}
+
+void writeBoolean(RowFormat format, bool answer, std::string& out) {
+  switch (format) {
+    case RowFormat::Json:
+    case RowFormat::JsonLines: out += fmt::format("{{\"head\":{{}},\"boolean\":{}}}\n", answer); break;
+    case RowFormat::Xml: out += fmt::format("{}<head/>\n<boolean>{}</boolean>\n</sparql>\n", kXmlStart, answer); break;
+    default: out += fmt::format("{}\n", answer);
+  }
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,106 @@
+#include "engine/io/unit_reader.hpp"
+
+#include "engine/io/decompression.hpp"
+#include "engine/io/rdfxml_reader.hpp"
+
+namespace weir::engine {
+
+using parser::Piece;
+using parser::TermKind;
+
+std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::ByteSource> source, GraphFormat format,
+                                                     parser::ReaderOptions options) {
+  source = decompressed(std::move(source), options.name);
+  switch (format) {
+    case GraphFormat::RdfXml: return makeRdfXmlReader(std::move(source), options);
+    case GraphFormat::TriG: options.syntax = parser::Syntax::TriG; break;
+    case GraphFormat::Turtle: options.syntax = parser::Syntax::Turtle; break;
+    case GraphFormat::NQuads: options.syntax = parser::Syntax::NQuads; break;
+    case GraphFormat::NTriples: options.syntax = parser::Syntax::NTriples; break;
+  }
+  return parser::makeReader(std::move(source), options);
+}
+
+UnitReader::UnitReader(std::unique_ptr<parser::PieceReader> reader, Options options, Dictionary& terms, std::uint64_t& scopes)
+    : reader_(std::move(reader)), options_(std::move(options)), terms_(terms), scopes_(scopes) {
+  openScope();
+}
+
+void UnitReader::openScope() {
+  label_ = "b" + std::to_string(++scopes_) + "_";
+  scopeLength_ = label_.size();
+}
+
+Id UnitReader::intern(Piece::Index index) {
+  if (ids_[index] != id::kUnbound) return ids_[index];
+  const Piece::Term& term = piece_.terms[index];
+  const std::string_view text = piece_.textOf(term);
+  Id tag = Value::kIriTag;
+  switch (term.kind) {
+    case TermKind::Blank:
+    case TermKind::Anonymous:
+      label_.resize(scopeLength_);
+      label_[0] = term.kind == TermKind::Blank ? 'b' : 'a';
+      return ids_[index] = terms_.blank(label_.append(text));
+    case TermKind::String: tag = id::kString; break;
+    case TermKind::LangString: tag = terms_.language(piece_.textOf(piece_.terms[term.tag])); break;
+    case TermKind::Typed: tag = intern(term.tag); break;
+    case TermKind::Iri: break;
+  }
+  return ids_[index] = terms_.intern(text, tag, hashes_[index]);
+}
+
+void UnitReader::takePiece() {
+  if (options_.onPrefix) {
+    for (const auto& [prefix, iri] : piece_.prefixes) options_.onPrefix(prefix, iri);
+  }
+  ids_.assign(piece_.terms.size(), id::kUnbound);
+  hashes_.clear();
+  for (const Piece::Term& term : piece_.terms) terms_.prefetch(hashes_.emplace_back(Dictionary::hashText(piece_.textOf(term))));
+  for (const Piece::Quad& quad : piece_.quads) {
+    block_.push_back({intern(quad.subject), intern(quad.predicate), intern(quad.object),
+                      quad.graph == Piece::kNone ? options_.graph : intern(quad.graph)});
+  }
+}
+
+bool UnitReader::readBlock() {
+  block_.clear();
+  given_ = 0;
+  if (isDone_) return false;
+  if (options_.scopesBlanksToUnit) openScope();
+  try {
+    while (reader_->next(piece_)) {
+      takePiece();
+      if (piece_.endsBlock) return true;
+    }
+  } catch (const parser::SyntaxError&) {
+    block_.clear();
+    isDone_ = options_.unit == UnitKind::Document;
+    throw;
+  }
+  isDone_ = true;
+  return options_.unit == UnitKind::Document || !block_.empty();
+}
+
+bool UnitReader::next() {
+  if (options_.unit != UnitKind::Single) {
+    const bool hasUnit = readBlock();
+    unit_.swap(block_);
+    block_.clear();
+    return hasUnit;
+  }
+  while (given_ == block_.size()) {
+    if (!readBlock()) return false;
+  }
+  unit_.assign(1, block_[given_++]);
+  return true;
+}
+
+void UnitReader::mark(Marks& marks) const {
+  marks.add(options_.graph);
+  for (const auto* quads : {&block_, &unit_}) {
+    for (const Quad& quad : *quads) marks.addAll(quad);
+  }
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "engine/session/session.hpp"
+
+namespace weir::engine {
+
+/// The answer to --why. The terms are written as in Turtle, with the prefixes seen so far. Throws UsageError.
+std::string answerWhy(const std::string& question, const Mode& mode, Session& session);
+/// The answer to --why-not, for each rule of that name.
+std::string answerWhyNot(const std::string& name, std::span<const RuleFile* const> files, Session& session);
+
+}  // namespace weir::engine

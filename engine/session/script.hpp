@@ -1,0 +1,95 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/inspect/reporter.hpp"
+#include "engine/io/outputs.hpp"
+#include "engine/io/service_client.hpp"
+#include "engine/io/unit_reader.hpp"
+
+namespace weir::engine {
+
+/// A mistake in the options.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// What the options to the left of an action have set.
+struct Mode {
+  std::string directory;
+  std::string base;
+  std::string graph;
+  UnitKind unit = UnitKind::Block;
+  Policy policy;
+  bool isBackground = false;
+  bool withdraws = true;
+  bool skipsErrors = false;
+  bool scopesBlanksToUnit = false;
+  bool defersInputs = false;
+  std::optional<std::string> channel;
+  std::vector<std::string> timeProperties;
+  std::vector<std::pair<std::string, Nanoseconds>> ttls;  ///< by class; an empty one is any
+  Nanoseconds lateness = 0;
+  std::optional<Nanoseconds> maxJump;
+  std::vector<std::string> skippedRules;
+  std::vector<std::string> onlyRules;
+
+  /// A file's name, as given after --directory.
+  std::string locate(const std::string& path) const;
+};
+
+/// What holds for the engine as a whole.
+struct Settings {
+  parser::Limits limits;
+  std::uint64_t regexSteps = Evaluator::Options{}.regexSteps;
+  std::optional<std::uint64_t> maxFirings;
+  std::uint64_t maxPartialMatches = PatternBoard{}.mostPartial;
+  RemoteAccess remote;
+  ServiceClient::Options service;
+  std::uint64_t threads = 1;
+  bool instans = false;
+  bool reportsChanges = false;
+  bool usesTime = false;
+  bool followsWall = false;
+  bool warnsOfErrors = false;
+  bool failsOnInconsistency = false;
+};
+
+struct Action {
+  enum class Kind { Rules, Library, Query, Update, Input, Dump, Execute, Advance, Why, WhyNot };
+
+  Kind kind;
+  std::string value;  ///< a file, in most
+  Mode mode;
+  std::optional<GraphFormat> format;
+  Nanoseconds time = 0;
+
+  bool parsesRules() const { return kind <= Kind::Update; }
+};
+
+/// A command line, checked.
+struct Script {
+  enum class Command { Run, Check, Explain, Print };
+
+  Command command = Command::Run;
+  std::string text;  ///< to print
+  Settings settings;
+  Mode mode;  ///< as the last option leaves it
+  std::vector<Action> actions;
+  OutputOptions outputs;
+  std::string name = "weir";
+  std::string timePath;
+  std::string pagePath;
+  std::string sizesPath;
+  ReportKinds reports;
+  std::optional<std::uint64_t> maxMemory;
+  bool showsStatistics = false;
+  bool showsProgress = true;
+  bool explainsInDot = false;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <list>
+
+#include "engine/inspect/lint.hpp"
+#include "engine/session/script.hpp"
+
+namespace weir::engine {
+
+/// Thrown out of whatever is running after interrupt(). It is no Error, so nothing takes it for one and goes on.
+struct Interrupted : std::exception {};
+
+/// A runtime with its surroundings: settings, files, the network and whoever takes its results.
+class Session final : private Listener, private Outside {
+ public:
+  /// Results for a program that embeds the engine. Each may be empty.
+  struct Callbacks {
+    std::function<void(const RuleInfo&, const Id* row, bool isAdded)> onRow;
+    std::function<void(const RuleInfo&, bool answer)> onBoolean;
+    std::function<void(const RuleInfo&, const std::vector<Quad>&)> onQuads;
+    std::function<void(const std::string&)> onMessage;  ///< else they go to standard error
+  };
+
+  /// An input that is being read.
+  struct Input {
+    std::unique_ptr<UnitReader> reader;
+    Mode mode;
+    std::shared_ptr<const Intake> intake;
+    std::string name;
+  };
+
+  Session();
+
+  void configure(const Settings& settings);
+  const Settings& settings() const { return settings_; }
+  /// Makes the runtime follow the mode's settings for time and the agenda.
+  void adopt(const Mode& mode);
+  parser::Options fileOptions(const std::string& name, const std::string& defaultBase, const Mode& mode) const;
+  /// Lints a parsed file and notes its prefixes.
+  void notice(const RuleFile& file, bool isStanding);
+  /// The IRI that an option means, which may use the prefixes seen so far.
+  std::string expand(const std::string& written, const Mode& mode) const;
+
+  /// These stay valid until close().
+  Input& open(const std::string& location, std::optional<GraphFormat> format, const Mode& mode);
+  Input& openText(std::string_view text, const std::string& name, GraphFormat format, const Mode& mode);
+  void close(const Input& input);
+  std::shared_ptr<const Intake> intakeOf(const Mode& mode) const;
+  /// Reads a unit, and unless `onlyChecks` processes it. Returns false at the end of the input.
+  bool takeUnit(Input& input, bool onlyChecks = false);
+
+  void say(const std::string& message);
+  void interrupt() { isInterrupted_ = true; }
+
+  Runtime runtime;
+  Callbacks callbacks;
+  Mode currentMode;
+  Prefixes prefixes;
+  Lint lint;
+  Outputs* outputs = nullptr;
+  std::function<void()> onPulse;  ///< called several times a second while it works or waits
+  std::function<void()> beforeMessage;
+  std::uint64_t skipped = 0;
+  /// What the inputs have held so far.
+  struct Seen {
+    bool hasDefaultGraph = false;
+    bool hasNamedGraph = false;
+    std::uint64_t events = 0;  ///< blocks of a named graph
+    bool keepsEvents = false;
+    bool hasTimes = false;
+  } seen;
+
+ private:
+  void onStart(const RuleInfo& rule) override;
+  void onRow(const RuleInfo& rule, const Id* row, bool isAdded) override;
+  void onBoolean(const RuleInfo& rule, bool answer) override;
+  void onQuad(const RuleInfo& rule, const Quad& quad) override;
+  void onEnd(const RuleInfo& rule) override;
+  void endBatch(bool isUrgent) override;
+  void onInconsistency(const std::string& rule, std::span<const Quad> premises) override;
+  void onLateUnit(std::span<const Quad> quads) override;
+  void onWarning(const std::string& message) override { say(message); }
+  std::vector<Tuple> callService(const operation::Service& call, std::span<const Id> request) override;
+  std::vector<Quad> load(const std::string& iri, Id graph) override;
+  void poll() override;
+  void betweenSteps() override;
+  void mark(Marks& marks) const override;
+
+  std::unique_ptr<parser::PieceReader> readerOf(const std::string& location, std::optional<GraphFormat> format,
+                                                const Mode& mode, const OnWait& onWait, bool isStream) const;
+  parser::ReaderOptions readerOptions(const std::string& name, const std::string& defaultBase, const Mode& mode) const;
+  Input& open(std::unique_ptr<parser::PieceReader> reader, const std::string& name, const Mode& mode);
+  void addPrefix(const std::string& prefix, const std::string& iri);
+  void whileWaiting();
+  void watch(const Input& input, std::span<const Quad> quads, bool onlyChecks);
+
+  Settings settings_;
+  ServiceClient services_;
+  std::list<Input> inputs_;
+  std::uint64_t scopes_ = 0;
+  std::vector<std::pair<RuleInfo, std::vector<Quad>>> gathered_;
+  std::atomic<bool> isInterrupted_ = false;
+  std::chrono::steady_clock::time_point lastFlush_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include "engine/io/read_ahead.hpp"
+#include "engine/session/session.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// Lets a long document be interrupted while it is being read.
+class PolledReader final : public parser::PieceReader {
+ public:
+  PolledReader(std::unique_ptr<parser::PieceReader> inner, std::function<void()> poll)
+      : inner_(std::move(inner)), poll_(std::move(poll)) {}
+
+  bool next(parser::Piece& piece) override {
+    poll_();
+    return inner_->next(piece);
+  }
+
+ private:
+  std::unique_ptr<parser::PieceReader> inner_;
+  std::function<void()> poll_;
+};
+
+}  // namespace
+
+parser::ReaderOptions Session::readerOptions(const std::string& name, const std::string& defaultBase, const Mode& mode) const {
+  parser::ReaderOptions options{fileOptions(name, defaultBase, mode)};
+  options.wholeDocument = mode.unit == UnitKind::Document;
+  options.tracksPlaces = runtime.time.isUsed;
+  return options;
+}
+
+std::unique_ptr<parser::PieceReader> Session::readerOf(const std::string& location, std::optional<GraphFormat> format,
+                                                       const Mode& mode, const OnWait& onWait, bool isStream) const {
+  if (!isRemote(location)) {
+    const parser::ReaderOptions options = readerOptions(displayName(location), fileIriOf(location), mode);
+    return makePieceReader(openFile(location, onWait), format.value_or(GraphFormat::TriG), options);
+  }
+  const std::string accept = "application/trig, text/turtle, application/n-quads, application/n-triples, application/rdf+xml;q=0.9, */*;q=0.1";
+  HttpReply reply = fetch({location, accept, {}, isStream}, settings_.remote, onWait);
+  if (!format) format = graphFormatOfMediaType(reply.mediaType);
+  return makePieceReader(std::move(reply.body), format.value_or(GraphFormat::TriG), readerOptions(location, location, mode));
+}
+
+std::shared_ptr<const Intake> Session::intakeOf(const Mode& mode) const {
+  return std::make_shared<const Intake>(
+      Intake{mode.policy, mode.channel ? std::optional(expand(*mode.channel, mode)) : std::nullopt, mode.isBackground});
+}
+
+Session::Input& Session::open(std::unique_ptr<parser::PieceReader> reader, const std::string& name, const Mode& mode) {
+  if (mode.unit == UnitKind::Document) reader = std::make_unique<PolledReader>(std::move(reader), [this] { poll(); });
+  UnitReader::Options options{mode.unit, mode.graph.empty() ? id::kDefaultGraph : runtime.terms().iri(expand(mode.graph, mode)),
+                              mode.scopesBlanksToUnit, [this](const auto& prefix, const auto& iri) { addPrefix(prefix, iri); }};
+  return inputs_.emplace_back(
+      Input{std::make_unique<UnitReader>(std::move(reader), std::move(options), runtime.terms(), scopes_), mode, intakeOf(mode), name});
+}
+
+Session::Input& Session::open(const std::string& location, std::optional<GraphFormat> format, const Mode& mode) {
+  const OpenReader opener = [&](const OnWait& onWait) { return readerOf(location, format, mode, onWait, true); };
+  const OnWait onWait = [this] { whileWaiting(); };
+  const bool isThreaded = settings_.threads > 1 && !isRemote(location);
+  return open(isThreaded ? readAhead(opener, onWait) : opener(onWait), displayName(location), mode);
+}
+
+Session::Input& Session::openText(std::string_view text, const std::string& name, GraphFormat format, const Mode& mode) {
+  return open(makePieceReader(std::make_unique<parser::StringSource>(text), format, readerOptions(name, fileIriOf(name), mode)), name, mode);
+}
+
+void Session::close(const Input& input) {
+  inputs_.remove_if([&](const Input& other) { return &other == &input; });
+}
+
+std::vector<Quad> Session::load(const std::string& iri, Id graph) {
+  const std::optional<std::string> path = pathOfFileIri(iri);
+  if (!path && !isRemote(iri)) throw Error(fmt::format("<{}> is neither a file nor an http or https address", parser::excerpt(iri)));
+  Mode mode;
+  mode.unit = UnitKind::Document;
+  const std::string location = path.value_or(iri);
+  UnitReader reader(readerOf(location, graphFormatNamed(suffixOf(location)), mode, [this] { poll(); }, false),
+                    {UnitKind::Document, graph}, runtime.terms(), scopes_);
+  reader.next();
+  return std::move(reader.quads());
+}
+
+/// Gathers what the warnings about the inputs need, and gives those that a long stream calls for.
+void Session::watch(const Input& input, std::span<const Quad> quads, bool onlyChecks) {
+  constexpr std::uint64_t kLongStream = 10000;
+  if (quads.empty()) return;
+  const auto isDefault = [](const Quad& quad) { return quad[kGraph] == id::kDefaultGraph; };
+  seen.hasDefaultGraph = seen.hasDefaultGraph || std::any_of(quads.begin(), quads.end(), isDefault);
+  if (isDefault(quads[0])) return;
+  seen.hasNamedGraph = true;
+  if (input.mode.unit != UnitKind::Block || !input.mode.graph.empty()) return;
+  const bool stays = !input.mode.policy.has(Policy::Operation::Remove) && input.mode.ttls.empty();
+  if (stays && !seen.hasTimes && seen.events < kLongStream) seen.hasTimes = runtime.timeline.stamps.stampOf(quads).time.has_value();
+  seen.keepsEvents = seen.keepsEvents || stays;
+  if (++seen.events != kLongStream || onlyChecks) return;
+  for (const std::string& warning : seen.hasDefaultGraph ? std::vector<std::string>{} : lint.ofEmptyDefaultGraph()) say(warning);
+  if (lint.hasStandingRules() && !lint.anyRuleDeletes() && input.mode.ttls.empty() &&
+      runtime.database.store.size(Space::Named) >= kLongStream / 2) {
+    say(fmt::format("{}: warning: the store keeps growing, because nothing removes events; {}", input.name, kGrowthAdvice));
+  }
+}
+
+bool Session::takeUnit(Input& input, bool onlyChecks) {
+  try {
+    if (!input.reader->next()) return false;
+    watch(input, input.reader->quads(), onlyChecks);
+    if (onlyChecks) {
+      runtime.rest();
+    } else {
+      runtime.submit(input.reader->quads(), input.intake, input.reader->place());
+    }
+  } catch (const parser::SyntaxError& error) {
+    if (!input.mode.skipsErrors) throw;
+    ++skipped;
+    say(error.what());
+    runtime.rest();
+  }
+  return true;
+}
+
+}  // namespace weir::engine
