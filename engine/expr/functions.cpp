@@ -2,8 +2,11 @@
 
 #include <cmath>
 
+#include "engine/expr/datatypes.hpp"
+#include "engine/rdf/literal.hpp"
 #include "engine/rdf/number.hpp"
 #include "engine/rdf/temporal.hpp"
+#include "parser/iri.hpp"
 
 namespace weir::engine {
 namespace {
@@ -50,6 +53,16 @@ Value seconds(Arguments arguments, Dictionary& /*terms*/, Scratch& scratch) {
   return secondsOf(durationOf(value).time, scratch);
 }
 
+/// A working property for each list of terms, so that rules can keep relations between three things.
+Value workingProperty(Arguments arguments, Dictionary& /*terms*/, Scratch& scratch) {
+  std::string iri = "urn:weir:work:for";
+  for (const Value& argument : arguments) {
+    if (argument.isNone()) return {};
+    iri.append(argument.type == Type::Blank ? ":_" : ":").append(parser::percentEncode(lexicalForm(argument, scratch)));
+  }
+  return Value::iri(scratch.keep(iri));
+}
+
 }  // namespace
 
 Functions::Functions() {
@@ -57,6 +70,9 @@ Functions::Functions() {
   define("http://instans.org/extensions/math#expt", power);
   define("http://instans.org/extensions/datetime#datetime_in_seconds", seconds);
   define("urn:weir:seconds", seconds);
+  define("urn:weir:hasDatatype", hasDatatype);
+  define("urn:weir:canonical", canonicalLiteral);
+  define("urn:weir:workingProperty", workingProperty);
 }
 
 void Functions::define(std::string_view iri, Function function) {

@@ -49,6 +49,7 @@ struct Atom {
     Stored,   ///< a quad of the store
     Own,      ///< a quad of a named graph that the default graph does not have
     Overlay,  ///< a quad of the default graph, or an Own quad of the one graph that all such atoms agree on
+    Link,     ///< a Stored quad that is more than a shortcut for a chain of others
     Absent,   ///< holds while `plan` does not have this row
   };
 
@@ -94,6 +95,7 @@ struct Branch {
   Body body;
   Operands output;
   std::vector<std::string> names;  ///< of the variables, for display; empty for the planner's own
+  unsigned port = 0;               ///< of a rule that takes rows of several kinds
 };
 /// The multiset union of its branches' outputs.
 using Source = std::vector<Branch>;

@@ -19,10 +19,22 @@ int promise(const Move& move) {
   return std::min(score, kConnected - 1) + (move.isConnected ? kConnected : 0);
 }
 
+/// `?s ?p ?o` is about the data. A working triple must be asked for: by its predicate, or by one that a working triple
+/// names.
+bool admitsWorkingTriples(const Atom& atom, const Body& body, const Dictionary& terms) {
+  const Operand predicate = atom.terms[kPredicate];
+  return !predicate.isVariable() || std::any_of(body.atoms.begin(), body.atoms.end(), [&](const Atom& other) {
+    if (other.kind == Atom::Kind::Memory || other.kind == Atom::Kind::Absent) return false;
+    const Operand naming = other.terms[kPredicate];
+    return !naming.isVariable() && terms[naming.term()].isWorking && other.terms[kObject] == predicate;
+  });
+}
+
 }  // namespace
 
 Itinerary::Itinerary(const Body& body, const std::vector<std::shared_ptr<Node>>& nodes, const Store& store, View view)
     : body_(body), initial_(body.variables + 1), comparisons_(Band::comparisonsOf(body)) {
+  const Dictionary& terms = store.terms();
   for (const Atom& atom : body.atoms) {
     const auto index = static_cast<std::uint32_t>(patterns_.size());
     Pattern& pattern = patterns_.emplace_back(Pattern{atom.kind, index, {}, nodes[index].get()});
@@ -34,7 +46,9 @@ Itinerary::Itinerary(const Body& body, const std::vector<std::shared_ptr<Node>>&
     }
     if (pattern.node != nullptr) continue;
     const Operand graph = atom.terms[kGraph];
-    pattern.view = atom.kind == Atom::Kind::Stored ? view : View::Overlay;
+    pattern.view = atom.kind == Atom::Kind::Own || atom.kind == Atom::Kind::Overlay ? View::Overlay : view;
+    if (atom.kind == Atom::Kind::Link) pattern.needs = flag::kLink;
+    if (view != View::Ordinary && !admitsWorkingTriples(atom, body, terms)) pattern.needs |= flag::kPlain;
     if (atom.kind == Atom::Kind::Overlay) {
       world_ = graph.number();
       initial_[graph.number()] = id::kDefaultGraph;

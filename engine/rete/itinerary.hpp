@@ -23,6 +23,7 @@ struct Pattern {
   Node* node = nullptr;
   Space space = Space::Default;  ///< an Overlay pattern is in the named space too
   View view = View::Ordinary;
+  Flags needs = 0;  ///< what else a row must have
   bool hasRepeats = false;
 };
 

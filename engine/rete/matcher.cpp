@@ -193,13 +193,13 @@ void Matcher::readStore(Move& move, const Found& found, Count count, Rank rank) 
                                         : readsBefore_         ? flag::before(pattern.view)
                                                                : flag::after(pattern.view));
   const Slot* at = pattern.slots.data();
-  Reading reading{move, {at[0], at[1], at[2], at[3]}, {}, static_cast<Flags>(state | flag::in(pattern.space))};
+  Reading reading{move, {at[0], at[1], at[2], at[3]}, {}, static_cast<Flags>(state | pattern.needs | flag::in(pattern.space))};
   const Quad quad = quadOf(pattern);
   if (pattern.kind == Atom::Kind::Overlay) reading.slots[kGraph] = itinerary_.spare();
   if (found.first.count > 0) readQuads(reading, quad, move.mask, found.first, count, rank);
   if (found.named.count == 0) return;
   reading.slots[kGraph] = at[kGraph];
-  reading.needed = state | flag::in(Space::Named);
+  reading.needed = state | pattern.needs | flag::in(Space::Named);
   readQuads(reading, quad, namedMask(move), found.named, count, rank);
   slots_[at[kGraph]] = quad[kGraph];
 }

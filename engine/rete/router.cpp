@@ -24,7 +24,8 @@ void Router::add(Trigger& trigger) {
   constexpr std::size_t kFewRoutes = 12;
   forEachHome(trigger, [&](Routes& routes, const Quad& quad, Mask mask) {
     const View view = trigger.pattern->view;
-    const Route route{QuadKey(quad, mask), &trigger, flag::before(view), flag::after(view)};
+    const Flags needs = trigger.pattern->needs;
+    const Route route{QuadKey(quad, mask), &trigger, static_cast<Flags>(flag::before(view) | needs), static_cast<Flags>(flag::after(view) | needs)};
     const bool isHashed = std::count(routes.masks.begin(), routes.masks.end(), mask) > 0;
     if (mask == 0 || (!isHashed && routes.listed.size() < kFewRoutes)) return routes.listed.push_back(route);
     if (!isHashed) routes.masks.push_back(mask);

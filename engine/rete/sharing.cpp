@@ -38,7 +38,7 @@ std::string signatureOf(const Plan& plan) {
 Feeds Sharing::connect(const Source& source, Sink& sink, const std::string& owner, const Plan* wanted, Node** last) {
   Request request{owner, {}};
   std::vector<Connection> connections;
-  for (const Branch& branch : source) connections.push_back(connection(branch, 0, request));
+  for (const Branch& branch : source) connections.push_back(connection(branch, branch.port, request));
   if (request.built.contains(wanted)) *last = request.built[wanted].get();
   Feeds feeds;
   attach(connections, sink, feeds);

@@ -28,9 +28,8 @@ bool Database::addUntil(const Quad& quad, Nanoseconds deadline) {
 
 bool Database::isOrdinary(const Row& row) const {
   if (row.has(flag::kAsserted)) return true;
-  if (!row.has(flag::after(View::Maintained))) return false;
-  const Value& predicate = terms[row.quad[kPredicate]];
-  return predicate.type == Type::Iri && !predicate.isWorking && terms[row.quad[kSubject]].isResource();
+  if (!row.has(flag::after(View::Maintained) | flag::kPlain) || row.space == Space::System) return false;
+  return terms[row.quad[kPredicate]].type == Type::Iri && terms[row.quad[kSubject]].isResource();
 }
 
 void Database::endRound() {

@@ -1,5 +1,7 @@
 #include "engine/runtime/maintainer.hpp"
 
+#include "engine/runtime/linear_recursion.hpp"
+
 namespace weir::engine {
 namespace {
 
@@ -14,7 +16,8 @@ MaintainedRule::MaintainedRule(Maintainer& maintainer, Dependencies needs, Sourc
       findings(reports ? std::make_unique<Table>(maintainer.terms(), width) : nullptr),
       maintainer_(maintainer) {}
 
-void MaintainedRule::accept(unsigned /*port*/, const Id* row, Count count, Rank rank) {
+void MaintainedRule::accept(unsigned port, const Id* row, Count count, Rank rank) {
+  if (port == kLink) return maintainer_.support({row[0], row[1], row[2], row[3]}, count, rank, *this, true);
   if (count > 0) ++derivations;
   if (findings) {
     maintainer_.hasFindings = true;
@@ -25,14 +28,14 @@ void MaintainedRule::accept(unsigned /*port*/, const Id* row, Count count, Rank 
     const bool isComplete = quad[kSubject] != id::kUnbound && quad[kPredicate] != id::kUnbound && quad[kObject] != id::kUnbound;
     const auto isNamedGraph = [&](const Value& graph) { return graph.isResource() && !graph.isWorking && graph.id != id::kClock; };
     if (isComplete && (quad[kGraph] == id::kDefaultGraph || isNamedGraph(maintainer_.terms()[quad[kGraph]]))) {
-      maintainer_.support(quad, count, rank, *this);
+      maintainer_.support(quad, count, rank, *this, port == kShortcut);
     }
   }
 }
 
 Maintainer::Maintainer(Store& store, Evaluator& evaluator, Host& host, TouchedRows& touched, FiringGuard& guard)
-    : store_(store), touched_(touched), guard_(guard), network_(store, evaluator, host, Network::Purpose::Maintenance) {
-  store_.forEachRow([&](RowId row) { store_[row].set(flag::both(View::Maintained), store_[row].has(flag::kAsserted)); });
+    : store_(store), touched_(touched), guard_(guard), network_(store, evaluator, host, Network::Purpose::Maintenance), links_(evaluator.terms().iri("urn:weir:work:links")) {
+  store_.forEachRow([&](RowId row) { store_[row].set(flag::both(View::Maintained) | flag::kLink, store_[row].has(flag::kAsserted)); });
 }
 
 void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
@@ -53,7 +56,7 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
     });
   }
   for (const auto& rule : std::span(rules_).subspan(first)) {
-    for (Feed& feed : network_.connect(rule->source, *rule, rule->name())) rule->feeds.push_back(std::move(feed));
+    rule->feeds = network_.connect(rule->findings ? rule->source : withLinearRecursion(rule->source, links_), *rule, rule->name());
   }
   applySupports();
 }
@@ -75,15 +78,20 @@ inline void Maintainer::apply(const Support& support) {
   Row& counted = store_[row];
   const bool isFirst = counted.supports == 0;
   counted.supports += static_cast<std::uint32_t>(support.count);
-  if (support.count > 0) counted.highestSupport = isFirst ? support.rank : std::max(counted.highestSupport, support.rank);
+  if (support.count > 0) {
+    counted.highestSupport = isFirst ? support.rank : std::max(counted.highestSupport, support.rank);
+    if (isFirst || !support.isShortcut) counted.set(flag::kConcluded, !support.isShortcut);
+  }
   if (counted.has(kVisible)) {
-    if (support.rank < counted.rank && counted.rank != kUnknownRank) counted.founded += static_cast<std::uint32_t>(support.count);
-    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted)) leaving_.push_back(row);
+    // What is no link stands on its shortcuts alone, and must come back as a link if they go.
+    const bool counts = support.isShortcut || counted.has(flag::kLink);
+    if (counts && support.rank < counted.rank && counted.rank != kUnknownRank) counted.founded += static_cast<std::uint32_t>(support.count);
+    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted | flag::kLink)) leaving_.push_back(row);
     return;
   }
   touched_.touch(row);
   if (support.count < 0 || (!isFirst && entering_.size() == 1)) return;
-  entering_[support.rule->stratum].push_back(row);
+  (support.isShortcut && support.rule->stratum == 0 ? shortcuts_ : entering_[support.rule->stratum]).push_back(row);
   // A conclusion with negation may also come and go for ever, through a library.
   if (isFirst && (support.rule->dependencies.computes || support.rule->stratum > 0)) guard_.count(support.rule->name(), true);
 }
@@ -116,6 +124,7 @@ inline void Maintainer::enter(RowId row) {
   if (entering.has(kVisible) || (!isAsserted && entering.supports == 0)) return;
   entering.rank = isAsserted ? 0 : static_cast<Rank>(std::min(entering.highestSupport + 1, int{kUnknownRank}));
   entering.founded = isAsserted || entering.rank == kUnknownRank ? 0 : entering.supports;
+  entering.set(flag::kLink, isAsserted || entering.has(flag::kConcluded));
   show(row, true);
 }
 
@@ -130,7 +139,7 @@ bool Maintainer::leaveSome() {
     const RowId row = leaving_.back();
     if (!store_[row].has(kVisible) || store_[row].founded > 0) continue;
     show(row, false);
-    if (store_[row].supports > 0) entering_[0].push_back(row);
+    if (store_[row].supports > 0 || store_[row].has(flag::kAsserted)) entering_[0].push_back(row);
   }
   return !round_.empty();
 }
@@ -172,7 +181,8 @@ void Maintainer::settle() {
     return std::any_of(entering_.begin() + 1, entering_.end(), [&](auto& queue) { return enterDerived(queue); });
   };
   // The lowest stratum has no negation, so it can go hand in hand with the assertions, while they are in the cache.
-  while (leaveSome() || network_.restore() || enterDerived(entering_[0]) || enterAsserted() || enterHigher()) runRound();
+  // Shortcuts go first, before other rules can conclude them too and so make links of them.
+  while (leaveSome() || network_.restore() || enterDerived(shortcuts_) || enterDerived(entering_[0]) || enterAsserted() || enterHigher()) runRound();
 }
 
 void Maintainer::report(Listener& listener) {
@@ -202,6 +212,7 @@ void Maintainer::report(Listener& listener) {
 
 void Maintainer::mark(Marks& marks) {
   network_.mark(marks);
+  marks.add(links_);
   for (const auto& rule : rules_) {
     rule->dependencies.mark(marks);
     if (rule->findings) rule->findings->mark(marks);

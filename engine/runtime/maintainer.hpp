@@ -55,9 +55,9 @@ class Maintainer {
   void report(Listener& listener);
   void mark(Marks& marks);
 
-  void support(const Quad& quad, Count count, Rank rank, const MaintainedRule& rule) {
+  void support(const Quad& quad, Count count, Rank rank, const MaintainedRule& rule, bool isShortcut) {
     store_.prefetch(quad);
-    supports_.push_back({quad, static_cast<std::int32_t>(count), rank, &rule});
+    supports_.push_back({quad, static_cast<std::int32_t>(count), rank, isShortcut, &rule});
     if (supports_.size() == kBatch) applySupports();
   }
   Dictionary& terms() const { return network_.terms(); }
@@ -71,6 +71,7 @@ class Maintainer {
     Quad quad;
     std::int32_t count;
     Rank rank;
+    bool isShortcut;
     const MaintainedRule* rule;
   };
 
@@ -87,11 +88,13 @@ class Maintainer {
   TouchedRows& touched_;
   FiringGuard& guard_;
   Network network_;
+  Id links_;
   std::vector<std::unique_ptr<MaintainedRule>> rules_;
   bool hasOverlays_ = false;
   std::vector<Support> supports_;
   std::vector<RowId> leaving_;
   std::vector<std::deque<RowId>> entering_{1};  ///< by stratum
+  std::deque<RowId> shortcuts_;
   std::vector<RowId> round_;
   std::vector<RowId> twins_;  ///< rows of named graphs whose quad in the default graph changes in this round
 };

@@ -20,6 +20,7 @@ Partition& Store::makePartition(Id predicate, Space space) {
   Partition& partition = *partitions_[static_cast<unsigned>(space)].emplace_back(std::make_unique<Partition>());
   partition.predicate = predicate;
   partition.space = space;
+  partition.flags = flag::in(space) | (terms_[predicate].isWorking ? 0 : flag::kPlain);
   byPredicate_.cover(slotOf(predicate, space) + 1);
   byPredicate_[slotOf(predicate, space)].partition = &partition;
   return partition;
@@ -54,7 +55,7 @@ RowId Store::insert(const Quad& quad) {
   Partition* existing = partitionOf(quad[kPredicate], space);
   Partition& partition = existing != nullptr ? *existing : makePartition(quad[kPredicate], space);
   const RowId row = allocate(partition);
-  rows_[row] = {quad, 0, 0, 0, 0, flag::in(space), space};
+  rows_[row] = {quad, 0, 0, 0, 0, partition.flags, space};
   ++partition.size;
   ++whole(space).size;
   forEachBit(partition.indexed | whole(space).indexed, [&](Mask mask) { indexes_[mask].insert(hashOf(row, mask), row); });

@@ -22,6 +22,7 @@ struct Partition {
 
   Id predicate = id::kUnbound;
   Space space = Space::Default;
+  Flags flags = 0;  ///< of a new row
   std::uint32_t size = 0;
   std::uint32_t span = 0;      ///< the rows that a scan visits, free ones included
   std::uint32_t indexed = 0;   ///< a bit for each mask that has an index
@@ -49,6 +50,7 @@ class Store {
  public:
   explicit Store(const Dictionary& terms);
 
+  const Dictionary& terms() const { return terms_; }
   Row& operator[](RowId row) { return rows_[row]; }
   const Row& operator[](RowId row) const { return rows_[row]; }
   std::size_t size() const { return primary_.size(); }
