@@ -16,3 +16,7 @@ include(cmake/Layer.cmake)
 
 add_subdirectory(parser)
 add_subdirectory(engine)
+if(WEIR_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

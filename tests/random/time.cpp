@@ -1,0 +1,264 @@
+#include <fmt/format.h>
+
+#include <climits>
+#include <map>
+#include <set>
+
+#include "tests/support/dice.hpp"
+#include "tests/support/harness.hpp"
+
+// Random streams with ties, gaps and disorder, against windows and patterns worked out by brute force.
+namespace weir::test {
+namespace {
+
+constexpr int kEnd = 2000;
+
+struct Reading {
+  int id, time, type, key, value;
+};
+using Readings = std::vector<Reading>;
+
+Readings randomStream(Dice& dice, int count) {
+  Readings stream;
+  for (int id = 0, time = 100; id < count; ++id) {
+    time += dice.oneIn(12) ? 40 : static_cast<int>(dice.below(4));
+    const auto roll = [&](unsigned sides) { return static_cast<int>(dice.below(sides)); };
+    stream.push_back({id, time - (dice.oneIn(5) ? roll(6) : 0), roll(3), roll(2), roll(5)});
+  }
+  return stream;
+}
+
+/// The events that are not late, in the order in which they are processed.
+Readings inOrder(const Readings& stream, int lateness) {
+  Readings ordered;
+  std::multimap<int, Reading> held;
+  int newest = 0;
+  for (const Reading& reading : stream) {
+    if (!ordered.empty() && reading.time < ordered.back().time) continue;
+    held.emplace(reading.time, reading);
+    newest = std::max(newest, reading.time);
+    for (; !held.empty() && held.begin()->first + lateness <= newest; held.erase(held.begin())) ordered.push_back(held.begin()->second);
+  }
+  for (const auto& entry : held) ordered.push_back(entry.second);
+  return ordered;
+}
+
+Lines run(const std::string& rule, const Readings& stream, int lateness) {
+  Harness harness({fmt::format("--lateness={}s", lateness), "--rdf-operations=event"});
+  harness.rules(rule);
+  std::string text;
+  for (const auto& [id, time, type, key, value] : stream) {
+    text += fmt::format(":in{1}-{0} {{ :e{0} a :T{1} ; sosa:resultTime {2} ; :id {0} ; :key {3} ; :value {4} . :kind :seen {3} }}\n", id, type, time, key, value);
+  }
+  Lines lines = harness.push(text);
+  for (const std::string& line : harness.advanceTo(kEnd)) lines.push_back(line);
+  return lines;
+}
+
+struct Shape {
+  bool counts;
+  int range, step;
+};
+
+/// The events on the channel, or on all if `type` is -1, for each window in turn.
+std::vector<Readings> windowsOf(Readings events, int type, Shape shape) {
+  std::erase_if(events, [&](const Reading& event) { return type >= 0 && event.type != type; });
+  std::vector<Readings> windows;
+  for (int start = 0; start + shape.range <= (shape.counts ? static_cast<int>(events.size()) : kEnd); start += shape.step) {
+    Readings& window = windows.emplace_back();
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      const int position = shape.counts ? static_cast<int>(i) : events[i].time;
+      if (position >= start && position < start + shape.range) window.push_back(events[i]);
+    }
+  }
+  return windows;
+}
+
+/// A pattern as a tree, with its text and its matches by trying all combinations.
+struct Pattern {
+  enum Kind { Event, Not, Seq, And, Or, Repeat } kind;
+  int type = 0;
+  int leaf = 0;
+  bool isKeyed = false;
+  std::vector<Pattern> parts = {};
+
+  std::string text() const {
+    if (kind <= Not) {
+      return fmt::format("{}EVENT ?g{} {{ [] a :T{} ; :id ?i{} {} }}", kind == Not ? "NOT " : "", leaf, type, leaf, isKeyed ? "; :key ?k" : "");
+    }
+    if (kind == Repeat) return fmt::format("{} REPEAT {} {}", parts[0].text(), type, parts[0].isKeyed ? "SAME (?k)" : "");
+    Lines texts;
+    for (const Pattern& part : parts) texts.push_back(part.text());
+    return fmt::format("({})", fmt::join(texts, kind == Seq ? " SEQ " : (kind == And ? " AND " : " OR ")));
+  }
+};
+
+struct Match {
+  struct Gap {
+    const Pattern* forbidden;
+    int after, before;
+  };
+  std::set<int> events;
+  std::map<int, int> ids;
+  int key = -1;
+  std::vector<Gap> gaps;
+};
+
+std::vector<Match> combine(const std::vector<Match>& left, const std::vector<Match>& right, bool isOrdered) {
+  std::vector<Match> out;
+  for (const Match& a : left) {
+    for (const Match& b : right) {
+      Match both = a;
+      both.events.insert(b.events.begin(), b.events.end());
+      if (both.events.size() < a.events.size() + b.events.size() || (a.key >= 0 && b.key >= 0 && a.key != b.key)) continue;
+      if ((isOrdered && *a.events.rbegin() > *b.events.begin()) || *both.events.rbegin() - *both.events.begin() > 30) continue;
+      for (const auto& [leaf, id] : b.ids) both.ids[leaf] = id;
+      both.key = std::max(a.key, b.key);
+      for (Match::Gap& gap : both.gaps) gap.before = isOrdered && gap.before == INT_MAX ? *b.events.begin() : gap.before;
+      both.gaps.insert(both.gaps.end(), b.gaps.begin(), b.gaps.end());
+      out.push_back(both);
+    }
+  }
+  return out;
+}
+
+std::vector<Match> matchesOf(const Pattern& pattern, const Readings& events) {
+  std::vector<Match> all;
+  if (pattern.kind == Pattern::Event) {
+    for (int i = 0; i < static_cast<int>(events.size()); ++i) {
+      if (events[i].type == pattern.type) all.push_back({{i}, {{pattern.leaf, events[i].id}}, pattern.isKeyed ? events[i].key : -1, {}});
+    }
+    return all;
+  }
+  all = matchesOf(pattern.parts[0], events);
+  for (int round = 1; pattern.kind == Pattern::Repeat && round < pattern.type; ++round) all = combine(all, matchesOf(pattern.parts[0], events), true);
+  for (std::size_t i = 1; i < pattern.parts.size(); ++i) {
+    if (pattern.parts[i].kind == Pattern::Not) {
+      for (Match& match : all) match.gaps.push_back({&pattern.parts[i], *match.events.rbegin(), INT_MAX});
+    } else if (pattern.kind == Pattern::Or) {
+      for (const Match& match : matchesOf(pattern.parts[i], events)) all.push_back(match);
+    } else {
+      all = combine(all, matchesOf(pattern.parts[i], events), pattern.kind == Pattern::Seq);
+    }
+  }
+  return all;
+}
+
+Pattern randomPattern(Dice& dice, int depth, int& leaves) {
+  const auto leaf = [&](Pattern::Kind kind) { return Pattern{kind, static_cast<int>(dice.below(3)), leaves++, !dice.oneIn(3)}; };
+  if (depth == 0 || leaves > 2) return leaf(Pattern::Event);
+  const auto inner = [&] { return randomPattern(dice, depth - 1, leaves); };
+  switch (dice.below(7)) {
+    case 0: return {Pattern::And, 0, 0, false, {inner(), inner()}};
+    case 1: return {Pattern::Or, 0, 0, false, {inner(), inner()}};
+    case 2: return {Pattern::Repeat, 2 + static_cast<int>(dice.below(2)), 0, false, {leaf(Pattern::Event)}};
+    case 3: return {Pattern::Seq, 0, 0, false, {inner(), leaf(Pattern::Not), inner()}};
+    case 4: return {Pattern::Seq, 0, 0, false, {inner(), leaf(Pattern::Not)}};
+    default: return {Pattern::Seq, 0, 0, false, {inner(), inner()}};
+  }
+}
+
+struct Scope {
+  std::string kind;
+  int size;
+
+  int positionOf(int index, const Readings& events) const { return kind == "count" ? index : events[index].time; }
+  int deadlineOf(int index, const Readings& events) const {
+    const int position = positionOf(index, events);
+    return kind == "tumbling" ? (position / size + 1) * size : position + size;
+  }
+};
+
+/// By when they complete, then by their last event, then by their events.
+using Completions = std::map<std::pair<int, int>, std::multimap<std::set<int>, Match>>;
+
+Completions completionsOf(const Pattern& pattern, const Readings& events, const Scope& scope) {
+  const int count = static_cast<int>(events.size());
+  Completions completions;
+  for (const Match& match : matchesOf(pattern, events)) {
+    const int deadline = scope.deadlineOf(*match.events.begin(), events);
+    int within = 0;
+    while (within < count && scope.positionOf(within, events) < deadline) ++within;
+    bool holds = *match.events.rbegin() < within;
+    bool waits = false;
+    for (const auto& [forbidden, after, before] : match.gaps) {
+      waits = waits || before == INT_MAX;
+      for (int i = after + 1; i < std::min(before, within); ++i) {
+        holds = holds && !(events[i].type == forbidden->type && (!forbidden->isKeyed || match.key < 0 || match.key == events[i].key));
+      }
+    }
+    if (!holds || (waits && scope.kind == "count" && deadline > count)) continue;
+    const int last = *match.events.rbegin();
+    const int timeout = scope.kind == "count" ? 2 * (deadline - 1) + 1 : 2 * deadline;
+    completions[{waits ? timeout : 2 * scope.positionOf(last, events) + 1, last}].emplace(match.events, match);
+  }
+  return completions;
+}
+
+}  // namespace
+
+TEST_CASE("windows agree with brute force") {
+  for (unsigned seed = 0; seed < seedCount(300); ++seed) {
+    Dice dice(seed);
+    const Readings stream = randomStream(dice, 40);
+    const int lateness = static_cast<int>(dice.below(5));
+    const Shape shape{dice.oneIn(4), 1 + static_cast<int>(dice.below(12)), 1 + static_cast<int>(dice.below(8))};
+    const int type = static_cast<int>(dice.below(3)) - 1;
+    const std::string mode = dice.pick({"RSTREAM", "ISTREAM", "DSTREAM"});
+    const std::string rule = fmt::format(
+        "REGISTER {0} :out AS SELECT ?k (SUM(?v) AS ?sum) (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON :in{1} [{2} {3}{5} STEP {4}{5}] "
+        "WHERE {{ WINDOW :w {{ :kind :seen ?k . ?e :key ?k ; :value ?v }} }} GROUP BY ?k ORDER BY ?k",
+        mode, type < 0 ? "" : std::to_string(type), shape.counts ? "ELEMENTS" : "RANGE", shape.range, shape.step, shape.counts ? "" : "s");
+    Lines expected;
+    std::set<std::string> before;
+    for (const Readings& window : windowsOf(inOrder(stream, lateness), type, shape)) {
+      std::map<int, std::pair<int, int>> sums;
+      for (const Reading& event : window) sums[event.key] = {sums[event.key].first + event.value, sums[event.key].second + 1};
+      std::set<std::string> now;
+      for (const auto& [key, sum] : sums) now.insert(fmt::format("{} {} {}", key, sum.first, sum.second));
+      for (const std::string& row : mode == "DSTREAM" ? before : now) {
+        if (mode == "RSTREAM" || before.contains(row) != now.contains(row)) expected.push_back(row);
+      }
+      before = now;
+    }
+    INFO("seed ", seed, ": ", rule);
+    REQUIRE(run(rule, stream, lateness) == expected);
+  }
+}
+
+TEST_CASE("patterns agree with brute force") {
+  for (unsigned seed = 0; seed < seedCount(500); ++seed) {
+    Dice dice(seed);
+    const Readings stream = randomStream(dice, 24);
+    const int lateness = static_cast<int>(dice.below(5));
+    int leaves = 0;
+    const Pattern pattern = randomPattern(dice, 2, leaves);
+    const Scope scope{dice.pick({"sliding", "tumbling", "count"}), 1 + static_cast<int>(dice.below(12))};
+    const std::string text = pattern.text();
+    // Under AND and OR two matches can have the same events, and then either may be chosen.
+    const bool canChoose = !mentions(text, " AND ") && !mentions(text, " OR ");
+    const std::string selection = canChoose ? dice.pick({"all", "first", "last"}) : "all";
+    const bool isExclusive = canChoose && dice.oneIn(2);
+    const std::string rule = fmt::format("# @select {} @consume {}\nSELECT ?i0 ?i1 ?i2 ?i3 ?i4 ?i5 ?i6 {{ WINDOW {{ {} }} ({}, {}) }}", selection,
+                                         isExclusive ? "exclusive" : "shared", text,
+                                         scope.kind == "count" ? std::to_string(scope.size) : fmt::format("'PT{}S'^^xsd:duration", scope.size), scope.kind);
+    Lines expected;
+    std::set<int> spent;
+    for (const auto& entry : completionsOf(pattern, inOrder(stream, lateness), scope)) {
+      std::vector<Match> matches;
+      for (const auto& each : entry.second) matches.insert(selection == "last" ? matches.begin() : matches.end(), each.second);
+      for (Match& match : matches) {
+        if (std::any_of(match.events.begin(), match.events.end(), [&](int event) { return spent.contains(event); })) continue;
+        if (isExclusive) spent.insert(match.events.begin(), match.events.end());
+        Lines cells;
+        for (int leaf = 0; leaf < 7; ++leaf) cells.push_back(match.ids.contains(leaf) ? std::to_string(match.ids[leaf]) : "-");
+        expected.push_back(fmt::format("{}", fmt::join(cells, " ")));
+        if (selection != "all") break;
+      }
+    }
+    INFO("seed ", seed, ": ", rule);
+    REQUIRE(run(rule, stream, lateness).sorted() == expected.sorted());
+  }
+}
+
+}  // namespace weir::test
