@@ -44,13 +44,18 @@ Truth Evaluator::truth(const Expr& expr) {
     case Op::LessOrEqual:
     case Op::GreaterOrEqual: return comparison(expr);
     case Op::In: return membership(expr);
+    case Op::IsIri:
+    case Op::IsBlank:
+    case Op::IsLiteral: {
+      const Type type = value(arguments[0]).type;
+      if (type == Type::None) return Truth::Error;
+      return truthOf(expr.op == Op::IsLiteral ? type > Type::Iri : type == (expr.op == Op::IsIri ? Type::Iri : Type::Blank));
+    }
     case Op::Bound: return truthOf(!value(arguments[0]).isNone());
     case Op::SameTerm: {
-      if (!arguments[0].isVariable() || !arguments[1].isVariable()) {
-        return sameTerm(value(arguments[0]), value(arguments[1]));
-      }
-      const Id a = row_[arguments[0].value];
-      const Id b = row_[arguments[1].value];
+      if (!arguments[0].isLeaf() || !arguments[1].isLeaf()) return sameTerm(value(arguments[0]), value(arguments[1]));
+      const Id a = idOf(arguments[0]);
+      const Id b = idOf(arguments[1]);
       return a == id::kUnbound || b == id::kUnbound ? Truth::Error : truthOf(a == b);
     }
     case Op::StrStarts:
@@ -73,14 +78,20 @@ Truth Evaluator::connective(const Expr& expr, Truth decisive) {
 }
 
 Truth Evaluator::comparison(const Expr& expr) {
-  const Value a = value(expr.arguments[0]);
-  const Value b = value(expr.arguments[1]);
-  if (expr.op == Op::Equal) return equalValues(a, b);
-  if (expr.op == Op::NotEqual) return negated(equalValues(a, b));
+  const Expr& left = expr.arguments[0];
+  const Expr& right = expr.arguments[1];
+  if (left.isLeaf() && right.isLeaf()) return comparison(expr.op, terms_[idOf(left)], terms_[idOf(right)]);
+  const Value a = value(left);
+  return comparison(expr.op, a, value(right));
+}
+
+Truth Evaluator::comparison(Op op, const Value& a, const Value& b) {
+  if (op == Op::Equal) return equalValues(a, b);
+  if (op == Op::NotEqual) return negated(equalValues(a, b));
   switch (compareValues(a, b)) {
-    case Order::Less: return truthOf(expr.op == Op::Less || expr.op == Op::LessOrEqual);
-    case Order::Equal: return truthOf(expr.op == Op::LessOrEqual || expr.op == Op::GreaterOrEqual);
-    case Order::Greater: return truthOf(expr.op == Op::Greater || expr.op == Op::GreaterOrEqual);
+    case Order::Less: return truthOf(op == Op::Less || op == Op::LessOrEqual);
+    case Order::Equal: return truthOf(op == Op::LessOrEqual || op == Op::GreaterOrEqual);
+    case Order::Greater: return truthOf(op == Op::Greater || op == Op::GreaterOrEqual);
     case Order::Unordered: return Truth::False;
     default: return Truth::Error;
   }
@@ -104,6 +115,12 @@ Truth Evaluator::sameTerm(const Value& a, const Value& b) {
 }
 
 Truth Evaluator::textTest(const Expr& expr) {
+  // The test for a channel, STRSTARTS(STR(?g), "…").
+  if (const Expr& whole = expr.arguments[0]; expr.op == Op::StrStarts && whole.op == Op::Str && whole.arguments[0].isLeaf() && expr.arguments[1].isLeaf()) {
+    const Value& name = terms_[idOf(whole.arguments[0])];
+    const Value& start = terms_[idOf(expr.arguments[1])];
+    if (name.type == Type::Iri && start.type == Type::String) return truthOf(name.text().starts_with(start.text()));
+  }
   const Value a = value(expr.arguments[0]);
   const Value b = value(expr.arguments[1]);
   if (!areCompatible(a, b)) return Truth::Error;
@@ -229,9 +246,6 @@ Value Evaluator::unary(Op op, const Value& argument) {
   if (argument.isNone()) return {};
   switch (op) {
     case Op::Str: return argument.type == Type::Blank ? Value{} : Value::string(lexicalForm(argument, scratch_));
-    case Op::IsIri: return Value::boolean(argument.type == Type::Iri);
-    case Op::IsBlank: return Value::boolean(argument.type == Type::Blank);
-    case Op::IsLiteral: return Value::boolean(argument.isLiteral());
     case Op::IsNumeric: return Value::boolean(argument.isNumeric());
     case Op::Lang:
       if (!argument.isLiteral()) return {};
@@ -287,6 +301,9 @@ Value Evaluator::compute(const Expr& expr) {
     case Op::Uuid:
     case Op::StrUuid:
     case Op::BNode: return unique(expr);
+    case Op::IsIri:
+    case Op::IsBlank:
+    case Op::IsLiteral:
     case Op::Bound:
     case Op::SameTerm:
     case Op::StrStarts:

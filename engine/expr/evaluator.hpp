@@ -45,10 +45,9 @@ class Evaluator {
   std::optional<std::string> failure;
 
  private:
-  Value value(const Expr& expr) {
-    if (expr.op == Op::Variable) return terms_[row_[expr.value]];
-    return expr.op == Op::Constant ? terms_[expr.value] : compute(expr);
-  }
+  Id idOf(const Expr& leaf) const { return leaf.isVariable() ? row_[leaf.value] : leaf.value; }
+  Value value(const Expr& expr) { return expr.isLeaf() ? terms_[idOf(expr)] : compute(expr); }
+  static Truth comparison(Op op, const Value& a, const Value& b);
   Value compute(const Expr& expr);
   Truth truth(const Expr& expr);
   Truth connective(const Expr& expr, Truth decisive);

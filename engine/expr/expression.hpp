@@ -39,16 +39,17 @@ struct Expr {
 
   bool isVariable() const { return op == Op::Variable; }
   bool isConstant() const { return op == Op::Constant; }
+  bool isLeaf() const { return op <= Op::Constant; }
 
   /// Calls `visit` with each variable and constant, from left to right.
   template <class Visit>
   void forEachLeaf(const Visit& visit) {
-    if (isVariable() || isConstant()) return visit(*this);
+    if (isLeaf()) return visit(*this);
     for (Expr& argument : arguments) argument.forEachLeaf(visit);
   }
   template <class Visit>
   void forEachLeaf(const Visit& visit) const {
-    if (isVariable() || isConstant()) return visit(*this);
+    if (isLeaf()) return visit(*this);
     for (const Expr& argument : arguments) argument.forEachLeaf(visit);
   }
   void mark(Marks& marks) const {

@@ -21,7 +21,9 @@ void Canonical::sortAtoms() {
     Mask variables = 0;
     for (unsigned i = 0; i < atom.terms.size(); ++i) variables |= atom.terms[i].isVariable() ? bitOf(i) : 0;
     const Operand predicate = atom.terms[kPredicate];
-    return std::tuple(Atom::Kind::Stored, predicate.isVariable() ? UINT64_MAX : predicate.term(), variables);
+    const bool hasOpenClass = predicate == Operand::constant(id::kType) && atom.terms[kObject].isVariable();
+    const std::uint64_t place = hasOpenClass ? UINT64_MAX - 1 : predicate.term();
+    return std::tuple(Atom::Kind::Stored, predicate.isVariable() ? UINT64_MAX : place, variables);
   };
   std::vector<std::size_t> order(atoms.size());
   std::iota(order.begin(), order.end(), 0);

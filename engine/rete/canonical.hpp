@@ -14,7 +14,7 @@ inline void appendNumber(std::string& key, std::uint64_t number) {
 }
 
 /// A branch with its atoms in a standard order and its variables numbered as they appear, so that joins which differ
-/// only in how they were written come out the same. Patterns with a variable predicate come after the others.
+/// only in how they were written come out the same. Patterns with a variable class or predicate come after the others.
 class Canonical {
  public:
   /// `nodes` has an entry for each atom.

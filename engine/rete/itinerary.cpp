@@ -110,7 +110,15 @@ std::vector<bool> Itinerary::possibleTests(std::vector<bool> isKnown) const {
 }
 
 Move Itinerary::move(const Pattern& pattern, const std::vector<bool>& isKnown) const {
-  Move made{&pattern};
+  Move made;
+  made.pattern = &pattern;
+  if (pattern.node == nullptr) std::copy_n(pattern.slots.begin(), made.slots.size(), made.slots.begin());
+  made.position = pattern.index;
+  made.needs = pattern.needs;
+  made.view = pattern.view;
+  made.space = pattern.space;
+  made.isOverlay = pattern.kind == Atom::Kind::Overlay;
+  made.isPlain = pattern.node == nullptr && !pattern.hasRepeats;
   for (std::uint32_t column = 0; column < fixedWidth(pattern); ++column) {
     if (!isKnown[pattern.slots[column]]) continue;
     made.known.push_back(column);
@@ -180,6 +188,7 @@ void Itinerary::complete(Move& move) {
   }
   move.tests.insert(move.tests.end(), computing.begin(), computing.end());
   move.next = &stage(isDone);
+  move.isLast = move.next->moves.empty();
 }
 
 Move& Itinerary::entry(const Pattern* pattern) {

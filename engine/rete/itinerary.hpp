@@ -15,6 +15,8 @@ namespace weir::engine {
 using Slot = std::uint32_t;
 using Slots = boost::container::small_vector<Slot, 4>;
 
+constexpr std::size_t kCacheLine = 64;
+
 /// An atom, ready to be read.
 struct Pattern {
   Atom::Kind kind;
@@ -28,43 +30,54 @@ struct Pattern {
 };
 
 /// A filter, an assignment or an Absent atom.
-struct Test {
+struct alignas(kCacheLine) Test {
+  static constexpr std::uint64_t kNoKey = UINT64_MAX;
+
   const Expr* expr = nullptr;
   const Pattern* absent = nullptr;
   std::optional<Slot> target;
-  std::vector<Slot> inputs;
   /// The last result, for up to two inputs: the quads of an event mostly repeat their graph and their subject.
   std::array<Slot, 2> memoSlots{};
-  bool hasMemo = false;
   std::uint64_t memoKey = kNoKey;
   Id memoResult = id::kUnbound;
-
-  static constexpr std::uint64_t kNoKey = UINT64_MAX;
+  bool hasMemo = false;
+  std::vector<Slot> inputs = {};
 };
 
 struct Stage;
 
 /// One way forward: a pattern, how it is looked up with what is known, and the tests that it makes possible.
-struct Move {
-  const Pattern* pattern = nullptr;
+/// What every match needs is copied from the pattern, into one cache line.
+struct alignas(kCacheLine) Move {
+  std::array<Slot, 4> slots{};
+  std::uint32_t position = 0;
+  Flags needs = 0;
+  View view = View::Ordinary;
+  Space space = Space::Default;
   Mask mask = 0;
+  bool isPlain = false;  ///< on the store, and no variable is in it twice
+  bool isOverlay = false;
+  bool isConnected = false;
+  bool isLast = false;
+  Stage* next = nullptr;  ///< null until the move is first made
+  std::vector<Test*> tests;
+
+  const Pattern* pattern = nullptr;
+  const Stage* from = nullptr;
   Columns known;
   const ChainIndex* index = nullptr;
   std::optional<Band> band;
   std::uint32_t bandColumn = 0;
-  bool isConnected = false;
-  std::vector<Test*> tests;
-  Stage* next = nullptr;  ///< null until the move is first made
-  const Stage* from = nullptr;
 };
 
 /// A set of patterns that have been matched. The join takes whichever of the moves has the fewest rows just then, so
 /// the order follows the data, row by row, and needs no statistics.
 struct Stage {
-  const std::vector<bool>* isDone = nullptr;
-  std::vector<Move*> moves;  ///< empty at the end
-  std::vector<Test*> last;   ///< at the end: the assignments that no filter needed
+  boost::container::small_vector<Move*, 3> moves;  ///< empty at the end
   bool hasConnected = false;
+  std::uint32_t failures = 0;
+  std::vector<Test*> last;  ///< at the end: the assignments that no filter needed
+  const std::vector<bool>* isDone = nullptr;
 };
 
 /// The stages of one join, each worked out when it is first reached.

@@ -39,7 +39,51 @@ std::pair<Quad, Mask> Join::constantsOf(const Pattern& pattern) const {
   return {quad, mask};
 }
 
-bool Join::mayHaveRows(const Pattern& pattern, Quad quad, Mask mask) const {
+Move& Join::makeEntry(Trigger& trigger) {
+  trigger.entry = &matcher_.itinerary().entry(trigger.pattern);
+  auto& tests = trigger.entry->tests;
+  const auto isRouted = [&](const Test* test) { return std::count(trigger.routed.begin(), trigger.routed.end(), test->expr) > 0; };
+  tests.erase(std::remove_if(tests.begin(), tests.end(), isRouted), tests.end());
+  return *trigger.entry;
+}
+
+void Join::findChannels(Trigger& trigger) {
+  if (trigger.pattern->node != nullptr) return;
+  ChannelSet& channels = network_.router().channels;
+  for (const Expr& filter : body_.filters) {
+    const Expr& test = filter.op == Op::Not ? filter.arguments[0] : filter;
+    if (test.op != Op::StrStarts || test.arguments[0].op != Op::Str || !test.arguments[1].isConstant()) continue;
+    const Expr& tested = test.arguments[0].arguments[0];
+    const Value& prefix = network_.terms()[test.arguments[1].value];
+    if (!tested.isVariable() || tested.value != trigger.pattern->slots[kGraph] || prefix.type != Type::String) continue;
+    const ChannelSet::Bits bit = channels.acquire(prefix.text());
+    if (bit == 0 || ((trigger.on | trigger.off) & bit) != 0) {
+      channels.release(bit);
+      continue;
+    }
+    (filter.op == Op::Not ? trigger.off : trigger.on) |= bit;
+    trigger.on |= ChannelSet::kIsIri;
+    trigger.routed.push_back(&filter);
+  }
+}
+
+void Join::reviewRemovals() {
+  const Outlets& outlets = matcher_.outlets[0];
+  wantsRemovals_ = outlets.size() == 1 ? &outlets[0].sink->wantsRemovals : &kAlways;
+}
+
+bool Join::passesOwnFilters(const Pattern& pattern, const Quad& quad) const {
+  std::vector<Id> values(matcher_.itinerary().initialSlots().size());
+  for (unsigned i = 0; i < quad.size(); ++i) values[pattern.slots[i]] = quad[i];
+  Evaluator& evaluator = network_.evaluator();
+  return std::all_of(body_.filters.begin(), body_.filters.end(), [&](const Expr& filter) {
+    bool isOwn = true;
+    filter.forEachVariable([&](std::uint32_t variable) { isOwn = isOwn && values[variable] != id::kUnbound; });
+    return !isOwn || evaluator.test(filter, values.data()) == Truth::True || std::exchange(evaluator.failure, {});
+  });
+}
+
+bool Join::mayHaveRows(const Pattern& pattern, Quad quad, Mask mask, bool isGate) const {
   constexpr std::uint32_t kMostScanned = 4096;
   Store& store = network_.store();
   const auto has = [&](Space space) {
@@ -49,21 +93,24 @@ bool Join::mayHaveRows(const Pattern& pattern, Quad quad, Mask mask) const {
     if (candidates.count > kMostScanned) return true;
     const QuadKey key(quad, known);
     bool found = false;
-    store.forEach(candidates, [&](RowId row) { found = found || key.matches(store[row].quad); });
+    store.forEach(candidates, [&](RowId row) {
+      found = found || (key.matches(store[row].quad) && (!isGate || passesOwnFilters(pattern, store[row].quad)));
+    });
+    if (isGate && candidates.isScan()) store.charge(*candidates.partition, known, candidates.count);
     return found;
   };
   return has(pattern.space) || (pattern.kind == Atom::Kind::Overlay && has(Space::Named));
 }
 
-bool Join::admits(const Trigger& trigger, Id predicate) const {
+bool Join::admits(const Trigger& trigger, const Quad& quad) const {
   if (trigger.gate == nullptr) return true;
-  auto [quad, mask] = constantsOf(*trigger.gate);
-  for (unsigned i = 0; i < quad.size(); ++i) {
-    if (trigger.gate->slots[i] != trigger.pattern->slots[kPredicate]) continue;
-    quad[i] = predicate;
+  auto [wanted, mask] = constantsOf(*trigger.gate);
+  for (unsigned i = 0; i < wanted.size(); ++i) {
+    if (trigger.gate->slots[i] != trigger.pattern->slots[trigger.gated]) continue;
+    wanted[i] = quad[trigger.gated];
     mask |= bitOf(i);
   }
-  return mayHaveRows(*trigger.gate, quad, mask);
+  return mayHaveRows(*trigger.gate, wanted, mask, true);
 }
 
 bool Join::fallAsleep() {
@@ -78,7 +125,7 @@ bool Join::fallAsleep() {
   while (tried_ < patterns.size() && !isEmpty(patterns[tried_])) ++tried_;
   isAsleep_ = tried_ < patterns.size();
   if (!isAsleep_) return false;
-  triggers_.push_back({this, &patterns[tried_++], nullptr, nullptr, false, true});
+  triggers_.push_back({this, &patterns[tried_++], nullptr, nullptr, kPredicate, false, true});
   subscribe();
   return true;
 }
@@ -88,15 +135,17 @@ void Join::listen() {
   for (const Pattern& pattern : itinerary.patterns()) {
     if (pattern.node != nullptr && pattern.node->isConstant) continue;
     Trigger trigger{this, &pattern};
+    if (pattern.node == nullptr && constantsOf(pattern).first[kPredicate] == id::kType) trigger.gated = kObject;
     for (Trigger& earlier : triggers_) {
       const Slots& slots = earlier.pattern->slots;
       if (pattern.node == nullptr && earlier.pattern->node == nullptr && trigger.gate == nullptr &&
-          itinerary.isConstant(slots[kPredicate]) && std::count(slots.begin(), slots.end(), pattern.slots[kPredicate]) > 0) {
+          itinerary.isConstant(slots[kPredicate]) && std::count(slots.begin(), slots.end(), pattern.slots[trigger.gated]) > 0) {
         trigger.gate = earlier.pattern;
         earlier.isGate = true;
       }
     }
-    triggers_.push_back(trigger);
+    findChannels(trigger);
+    triggers_.push_back(std::move(trigger));
   }
   subscribe();
 }
@@ -112,6 +161,7 @@ void Join::unsubscribe() {
   for (Trigger& trigger : triggers_) {
     Node* node = trigger.pattern->node;
     node != nullptr ? void(std::erase(node->consumers, &trigger)) : network_.router().remove(trigger);
+    network_.router().channels.release(trigger.on | trigger.off);
   }
   triggers_.clear();
 }
@@ -135,6 +185,7 @@ RowId Join::member(const Tuple& constants) {
 
 void Join::attach(RowId member, Outlet outlet) {
   const Outlet& attached = matcher_.outlets[member].emplace_back(std::move(outlet));
+  reviewRemovals();
   if (!isAsleep_) matcher_.all(1, member, &attached);
 }
 
@@ -148,6 +199,7 @@ void Join::detach(RowId member, const Sink& sink) {
   Outlets& outlets = matcher_.outlets[member];
   const auto found = std::find_if(outlets.begin(), outlets.end(), [&](const Outlet& outlet) { return outlet.sink == &sink; });
   if (found != outlets.end()) outlets.erase(found);
+  reviewRemovals();
   if (member == 0 || !outlets.empty()) return;
   const std::span<const Id> row = nodes_[0]->table.span(member);
   nodes_[0]->accept(0, Tuple(row.begin(), row.end()).data(), -1, 0);

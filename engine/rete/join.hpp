@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/rete/channel_set.hpp"
 #include "engine/rete/matcher.hpp"
 
 namespace weir::engine {
@@ -13,11 +14,17 @@ struct Trigger {
   Join* join = nullptr;
   const Pattern* pattern = nullptr;
   Move* entry = nullptr;
-  /// For a pattern with a variable predicate: an earlier pattern, such as `?p rdfs:domain ?c`, that has that variable.
-  /// Quads whose predicate it does not have are never routed here.
+  /// For a pattern with a variable predicate or class: an earlier pattern, such as `?p rdfs:domain ?c`, that has that
+  /// variable. Quads whose predicate or class it does not have are never routed here.
   const Pattern* gate = nullptr;
+  Position gated = kPredicate;
   bool isGate = false;
   bool isWatch = false;
+  /// The channels that the quad's graph must and must not be on. The router sees to those filters.
+  ChannelSet::Bits on = 0;
+  ChannelSet::Bits off = 0;
+  QuadKey key = {};  ///< the pattern's constants, less its predicate
+  std::vector<const Expr*> routed = {};
 };
 
 /// A join of any number of patterns, with its filters and assignments. It stores nothing: it reads the store and the
@@ -40,16 +47,13 @@ class Join {
   /// Takes all present solutions back from a sink.
   void retract(RowId member, const Sink& sink);
 
-  void onQuad(Trigger& trigger, RowId row, Count count) {
-    if (count > 0 || wantsRemovals()) matcher_.fromQuad(entry(trigger), row, count);
-  }
-  void onRow(Trigger& trigger, RowId row, Count count) {
-    if (count > 0 || wantsRemovals()) matcher_.fromRow(entry(trigger), row, count);
-  }
+  bool wantsRemovals() const { return *wantsRemovals_; }
+  void onQuad(Trigger& trigger, RowId row, Count count) { matcher_.fromQuad(entry(trigger), row, count); }
+  void onRow(Trigger& trigger, RowId row, Count count) { matcher_.fromRow(entry(trigger), row, count); }
   /// After the watched pattern has got a row.
   void wake();
-  /// Whether the trigger's gate lets quads with this predicate through.
-  bool admits(const Trigger& trigger, Id predicate) const;
+  /// Whether the trigger's gate lets quads with this predicate, or class, through.
+  bool admits(const Trigger& trigger, const Quad& quad) const;
   /// The constants of a pattern on the store, and where they are.
   std::pair<Quad, Mask> constantsOf(const Pattern& pattern) const;
   void mark(Marks& marks);
@@ -63,28 +67,23 @@ class Join {
   std::string signature;
   std::shared_ptr<void> kin;  ///< keeps alive the record of the joins that have the same shape
   std::uint64_t serial;
+  std::uint64_t nanoseconds = 0;
   unsigned level = 0;
   bool isWaking = false;
-  std::uint64_t nanoseconds = 0;
 
  private:
-  bool wantsRemovals() const {
-    if (matcher_.family != nullptr) return true;
-    for (const Outlet& outlet : matcher_.outlets[0]) {
-      if (outlet.sink->wantsRemovals) return true;
-    }
-    return false;
-  }
-  Move& entry(Trigger& trigger) {
-    if (trigger.entry == nullptr) trigger.entry = &matcher_.itinerary().entry(trigger.pattern);
-    return *trigger.entry;
-  }
-  bool mayHaveRows(const Pattern& pattern, Quad quad, Mask mask) const;
+  Move& entry(Trigger& trigger) { return trigger.entry != nullptr ? *trigger.entry : makeEntry(trigger); }
+  Move& makeEntry(Trigger& trigger);
+  void reviewRemovals();
+  void findChannels(Trigger& trigger);
+  bool passesOwnFilters(const Pattern& pattern, const Quad& quad) const;
+  bool mayHaveRows(const Pattern& pattern, Quad quad, Mask mask, bool isGate = false) const;
   bool fallAsleep();
   void listen();
   void subscribe();
   void unsubscribe();
 
+  const bool* wantsRemovals_ = &kAlways;  ///< that of the sink, if there is just one
   Network& network_;
   Body body_;
   std::vector<std::string> names_;
@@ -94,6 +93,8 @@ class Join {
   std::vector<Trigger> triggers_;
   std::size_t tried_ = 0;  ///< the patterns that have been looked at for a watch; each is tried once
   bool isAsleep_ = false;
+  static constexpr bool kAlways = true;
+
 };
 
 }  // namespace weir::engine

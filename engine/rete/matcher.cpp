@@ -8,22 +8,26 @@ namespace {
 /// Fewer rows than this are scanned rather than indexed.
 constexpr std::uint32_t kFewInTable = 4;
 constexpr std::uint32_t kFewToSort = 16;
+constexpr std::uint32_t kPatience = 16;
 
 }  // namespace
 
 Matcher::Matcher(Network& network, const Body& body, const std::vector<std::shared_ptr<Node>>& nodes,
                  const std::string& owner)
-    : network_(network),
-      store_(network.store()),
-      evaluator_(network.evaluator()),
+    : itinerary_(body, nodes, network.store(), network.view()),
       owner_(owner),
-      itinerary_(body, nodes, network.store(), network.view()),
-      slots_(itinerary_.initialSlots()) {}
+      network_(network),
+      evaluator_(network.evaluator()),
+      store_(network.store()),
+      slots_(itinerary_.initialSlots()),
+      world_(itinerary_.world().value_or(itinerary_.spare())) {}
 
 Count Matcher::countOf(const Pattern& pattern, Count before, Count after) const {
   if (pattern.index < pivot_) return std::min(before, after);
   return readsBefore_ ? before : after;
 }
+
+[[gnu::noinline]] void Matcher::reportFailure() { network_.fail(owner_, *std::exchange(evaluator_.failure, {})); }
 
 Id Matcher::compute(Test& test, std::uint64_t key) {
   Id result = id::kUnbound;
@@ -32,8 +36,8 @@ Id Matcher::compute(Test& test, std::uint64_t key) {
   } else if (const Truth truth = evaluator_.test(*test.expr, slots_.data()); truth != Truth::Error) {
     result = truth == Truth::True ? id::kTrue : id::kFalse;
   }
-  if (evaluator_.failure) {
-    network_.fail(owner_, *std::exchange(evaluator_.failure, {}));
+  if (evaluator_.failure) [[unlikely]] {
+    reportFailure();
   } else if (test.hasMemo) {
     test.memoKey = key;
     test.memoResult = result;
@@ -42,15 +46,17 @@ Id Matcher::compute(Test& test, std::uint64_t key) {
   return result;
 }
 
-inline bool Matcher::passes(Test& test) {
-  if (const Pattern* pattern = test.absent) {
-    const Table& table = pattern->node->table;
-    if (table.size() == 0) return true;
-    Tuple cells;
-    for (const Slot slot : pattern->slots) cells.push_back(slots_[slot]);
-    const Table::Counts& counts = table.counts(table.find(cells.data()));
-    return countOf(*pattern, counts.before == 0 ? 1 : 0, counts.after == 0 ? 1 : 0) != 0;
-  }
+bool Matcher::isAbsent(const Pattern& pattern) {
+  const Table& table = pattern.node->table;
+  if (table.size() == 0) return true;
+  Tuple cells;
+  for (const Slot slot : pattern.slots) cells.push_back(slots_[slot]);
+  const Table::Counts& counts = table.counts(table.find(cells.data()));
+  return countOf(pattern, counts.before == 0 ? 1 : 0, counts.after == 0 ? 1 : 0) != 0;
+}
+
+[[gnu::always_inline]] inline bool Matcher::passes(Test& test) {
+  if (test.absent != nullptr) return isAbsent(*test.absent);
   const std::uint64_t key = std::uint64_t{slots_[test.memoSlots[0]]} << 32U | slots_[test.memoSlots[1]];
   const Id result = key == test.memoKey ? test.memoResult : compute(test, key);
   if (!test.target) return result == id::kTrue;
@@ -58,12 +64,16 @@ inline bool Matcher::passes(Test& test) {
   return true;
 }
 
-inline void Matcher::proceed(Move& move, Count count, Rank rank) {
+[[gnu::always_inline]] inline bool Matcher::passesAll(Move& move) {
   if (move.next == nullptr) itinerary_.complete(move);
   for (Test* test : move.tests) {
-    if (!passes(*test)) return;
+    if (!passes(*test)) return false;
   }
-  move.next->moves.empty() ? emit(*move.next, count, rank) : descend(*move.next, count, rank);
+  return true;
+}
+
+[[gnu::always_inline]] inline void Matcher::proceed(Move& move, Count count, Rank rank) {
+  if (passesAll(move)) move.isLast ? emit(*move.next, count, rank) : descend(*move.next, count, rank);
 }
 
 void Matcher::emit(const Stage& stage, Count count, Rank rank) {
@@ -84,13 +94,20 @@ void Matcher::emit(const Stage& stage, Count count, Rank rank) {
   for (const Outlet& outlet : outlets[member_]) give(outlet);
 }
 
-inline Quad Matcher::quadOf(const Pattern& pattern) const {
-  const Slot* at = pattern.slots.data();
-  return {slots_[at[0]], slots_[at[1]], slots_[at[2]], slots_[at[3]]};
+[[gnu::always_inline]] inline Quad Matcher::quadOf(const Move& move) const {
+  return {slots_[move.slots[0]], slots_[move.slots[1]], slots_[move.slots[2]], slots_[move.slots[3]]};
+}
+
+[[gnu::always_inline]] inline void Matcher::bind(std::array<Slot, 4> at, Quad quad) {
+  Id* slots = slots_.data();
+  slots[at[0]] = quad[0];
+  slots[at[1]] = quad[1];
+  slots[at[2]] = quad[2];
+  slots[at[3]] = quad[3];
 }
 
 inline Mask Matcher::namedMask(const Move& move) const {
-  return slots_[move.pattern->slots[kGraph]] == id::kDefaultGraph ? move.mask : move.mask | bitOf(kGraph);
+  return slots_[move.slots[kGraph]] == id::kDefaultGraph ? move.mask : move.mask | bitOf(kGraph);
 }
 
 Candidates Matcher::lookInTable(Move& move) {
@@ -119,7 +136,7 @@ inline Matcher::Found Matcher::look(Move& move) {
   if (pattern.node != nullptr) {
     found.first = lookInTable(move);
   } else {
-    Quad quad = quadOf(pattern);
+    Quad quad = quadOf(move);
     if (pattern.kind == Atom::Kind::Overlay) {
       if (store_.size(Space::Named) > 0) found.named = store_.candidates(Space::Named, namedMask(move), quad);
       quad[kGraph] = id::kDefaultGraph;
@@ -138,19 +155,56 @@ void Matcher::chargeScans(const Move& move, const Found& found, std::uint32_t ro
   if (found.named.isScan()) store_.charge(*found.named.partition, namedMask(move), rows);
 }
 
-void Matcher::descend(Stage& stage, Count count, Rank rank) {
+inline Flags Matcher::neededOf(const Move& move) const {
+  const unsigned state = (move.position < pivot_ ? 3U : 0U) | (readsBefore_ ? 1U : 2U);
+  return static_cast<Flags>(state * flag::before(move.view) | move.needs);
+}
+
+/// Most lookups find one quad or none, and need no choosing.
+void Matcher::descend(Stage& start, Count count, Rank rank) {
+  for (Stage* stage = &start;;) {
+    Move& move = *stage->moves.front();
+    if (!move.isPlain) return choose(*stage, count, rank);
+    const Quad quad = quadOf(move);
+    if (move.isOverlay && store_.size(Space::Named) > 0) return choose(*stage, count, rank);
+    const QuadKey key(quad, move.mask);
+    const Candidates found = store_.candidates(move.space, move.mask, quad, key);
+    if (found.count == 0) return;
+    if (found.count > 1 || found.first == 0) return choose(*stage, count, rank, &found);
+    const Row& row = store_[found.first];
+    if (!row.has(neededOf(move) | flag::in(move.space)) || !key.matches(row.quad)) return;
+    bind(move.slots, row.quad);
+    rank = std::max(rank, row.rank);
+    if (!passesAll(move)) return;
+    const std::uint64_t before = emitted;
+    if (move.isLast) return emit(*move.next, count, rank);
+    if (stage->moves.size() == 1) {
+      stage = move.next;
+      continue;
+    }
+    descend(*move.next, count, rank);
+    // If this move keeps leading nowhere, another may find that out sooner.
+    if (emitted == before && ++stage->failures % kPatience == 0) std::rotate(stage->moves.begin(), stage->moves.begin() + 1, stage->moves.end());
+    return;
+  }
+}
+
+void Matcher::choose(Stage& stage, Count count, Rank rank, const Candidates* ofFirst) {
   Move* best = nullptr;
   Found fewest;
   bool sawScan = false;
   for (Move*& candidate : stage.moves) {
-    const Found found = look(*candidate);
+    const Found found = ofFirst != nullptr && !candidate->band ? Found{*ofFirst, {}, ofFirst->count} : look(*candidate);
+    ofFirst = nullptr;
     if (found.cost == 0) return std::swap(candidate, stage.moves.front());
     if (found.cost > 1 && !candidate->isConnected && stage.hasConnected) continue;
     sawScan = sawScan || found.first.isScan() || found.named.isScan();
     if (best != nullptr && found.cost >= fewest.cost) continue;
     best = candidate;
     fewest = found;
-    if (found.cost == 1) break;
+    if (found.cost > 1) continue;
+    std::swap(candidate, stage.moves.front());
+    break;
   }
   if (sawScan && fewest.cost > 2) {
     for (Move* candidate : stage.moves) {
@@ -164,8 +218,8 @@ void Matcher::descend(Stage& stage, Count count, Rank rank) {
 inline void Matcher::takeQuad(const Reading& reading, RowId row, Count count, Rank rank) {
   const Row& found = store_[row];
   if (!found.has(reading.needed) || !reading.key.matches(found.quad) || hasStopped_) return;
-  for (unsigned i = 0; i < 4; ++i) slots_[reading.slots[i]] = found.quad[i];
-  if (reading.move.pattern->hasRepeats) {
+  bind(reading.slots, found.quad);
+  if (!reading.move.isPlain) {
     for (unsigned i = 0; i < 4; ++i) {
       if (slots_[reading.slots[i]] != found.quad[i]) return;
     }
@@ -189,17 +243,15 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, Ca
 
 void Matcher::readStore(Move& move, const Found& found, Count count, Rank rank) {
   const Pattern& pattern = *move.pattern;
-  const auto state = static_cast<Flags>(pattern.index < pivot_ ? flag::both(pattern.view)
-                                        : readsBefore_         ? flag::before(pattern.view)
-                                                               : flag::after(pattern.view));
-  const Slot* at = pattern.slots.data();
-  Reading reading{move, {at[0], at[1], at[2], at[3]}, {}, static_cast<Flags>(state | pattern.needs | flag::in(pattern.space))};
-  const Quad quad = quadOf(pattern);
+  const Flags state = neededOf(move);
+  const std::array<Slot, 4>& at = move.slots;
+  Reading reading{move, at, {}, static_cast<Flags>(state | flag::in(pattern.space))};
+  const Quad quad = quadOf(move);
   if (pattern.kind == Atom::Kind::Overlay) reading.slots[kGraph] = itinerary_.spare();
   if (found.first.count > 0) readQuads(reading, quad, move.mask, found.first, count, rank);
   if (found.named.count == 0) return;
   reading.slots[kGraph] = at[kGraph];
-  reading.needed = state | pattern.needs | flag::in(Space::Named);
+  reading.needed = state | flag::in(Space::Named);
   readQuads(reading, quad, namedMask(move), found.named, count, rank);
   slots_[at[kGraph]] = quad[kGraph];
 }
@@ -239,20 +291,18 @@ void Matcher::readTable(Move& move, const Candidates& candidates, Count count, R
 }
 
 void Matcher::fromQuad(Move& entry, RowId row, Count count) {
-  const Pattern& pattern = *entry.pattern;
-  const Slot* at = pattern.slots.data();
   const Row& changed = store_[row];
-  if (const std::optional<Slot> world = itinerary_.world()) slots_[*world] = id::kDefaultGraph;
-  for (unsigned i = 0; i < 4; ++i) slots_[at[i]] = changed.quad[i];
-  if (pattern.hasRepeats && quadOf(pattern) != changed.quad) return;
-  pivot_ = pattern.index;
+  slots_[world_] = id::kDefaultGraph;
+  bind(entry.slots, changed.quad);
+  if (!entry.isPlain && quadOf(entry) != changed.quad) return;
+  pivot_ = entry.position;
   readsBefore_ = count < 0;
   proceed(entry, count, changed.rank);
 }
 
 void Matcher::fromRow(Move& entry, RowId row, Count count) {
   if (!bindRow(entry, row)) return;
-  if (const std::optional<Slot> world = itinerary_.world()) slots_[*world] = id::kDefaultGraph;
+  slots_[world_] = id::kDefaultGraph;
   pivot_ = entry.pattern->index;
   readsBefore_ = count < 0;
   proceed(entry, count, entry.pattern->kind == Atom::Kind::Absent ? 0 : kUnknownRank);

@@ -50,13 +50,19 @@ class Matcher {
     Flags needed;
   };
 
-  void descend(Stage& stage, Count count, Rank rank);
+  void descend(Stage& start, Count count, Rank rank);
+  void choose(Stage& stage, Count count, Rank rank, const Candidates* ofFirst = nullptr);
+  bool passesAll(Move& move);
+  bool isAbsent(const Pattern& pattern);
+  Flags neededOf(const Move& move) const;
+  void reportFailure();
   void proceed(Move& move, Count count, Rank rank);
   bool passes(Test& test);
   Id compute(Test& test, std::uint64_t key);
   void emit(const Stage& stage, Count count, Rank rank);
 
-  Quad quadOf(const Pattern& pattern) const;
+  Quad quadOf(const Move& move) const;
+  void bind(std::array<Slot, 4> at, Quad quad);
   Found look(Move& move);
   Candidates lookInTable(Move& move);
   Mask namedMask(const Move& move) const;
@@ -68,15 +74,16 @@ class Matcher {
   bool bindRow(const Move& move, RowId row);
   Count countOf(const Pattern& pattern, Count before, Count after) const;
 
-  Network& network_;
-  Store& store_;
-  Evaluator& evaluator_;
-  const std::string& owner_;
   Itinerary itinerary_;
-  std::vector<Id> slots_;
-  std::vector<Id> output_;
+  const std::string& owner_;
   Move* root_ = nullptr;
   Move* familyRoot_ = nullptr;
+  std::vector<Id> output_;
+  Network& network_;
+  Evaluator& evaluator_;
+  alignas(kCacheLine) Store& store_;
+  std::vector<Id> slots_;
+  Slot world_;
   std::uint32_t pivot_ = 0;
   bool readsBefore_ = false;
   bool hasStopped_ = false;

@@ -17,7 +17,7 @@ void timed(Join& join, const Work& work) {
 }  // namespace
 
 Network::Network(Store& store, Evaluator& evaluator, Host& host, Purpose purpose)
-    : store_(store), evaluator_(evaluator), host_(host), purpose_(purpose) {}
+    : store_(store), evaluator_(evaluator), host_(host), purpose_(purpose), router_(evaluator.terms()) {}
 
 std::uint64_t Network::enrol(Node& node) {
   nodes_.emplace_hint(nodes_.end(), ++serials_, &node);
@@ -41,14 +41,6 @@ void Network::withdraw(const Join& join) {
   sharing_.forget(join);
 }
 
-Network::Level& Network::level(unsigned number) {
-  if (number >= levelsInUse_) {
-    levelsInUse_ = number + 1;
-    if (levels_.size() < levelsInUse_) levels_.resize(levelsInUse_);
-  }
-  return levels_[number];
-}
-
 void Network::schedule(Node& node) {
   // A node that is being built has no consumers yet, and its builder flushes it.
   if (sharing_.isBuilding(node)) return;
@@ -56,18 +48,21 @@ void Network::schedule(Node& node) {
   level(node.level).dirty.push_back(&node);
 }
 
-inline void Network::run(Trigger& trigger, RowId row, Count count) {
+void Network::runTimed(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
-  const auto work = [&] {
-    trigger.pattern->node == nullptr ? join.onQuad(trigger, row, count) : join.onRow(trigger, row, count);
-  };
-  isTimed ? timed(join, work) : work();
+  timed(join, [&] { trigger.pattern->node == nullptr ? join.onQuad(trigger, row, count) : join.onRow(trigger, row, count); });
 }
 
-inline void Network::activate(Trigger& trigger, RowId row, Count count) {
+[[gnu::always_inline]] inline void Network::run(Trigger& trigger, RowId row, Count count) {
+  if (isTimed) return runTimed(trigger, row, count);
+  trigger.pattern->node == nullptr ? trigger.join->onQuad(trigger, row, count) : trigger.join->onRow(trigger, row, count);
+}
+
+[[gnu::always_inline]] inline void Network::activate(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
+  if (count < 0 && (trigger.isWatch || !join.wantsRemovals())) return;
   if (trigger.isWatch) {
-    if (count > 0 && !std::exchange(join.isWaking, true)) level(join.level).waking.push_back(&join);
+    if (!std::exchange(join.isWaking, true)) level(join.level).waking.push_back(&join);
     return;
   }
   if (trigger.isGate && count > 0) hasOpenedGate_ = true;
@@ -104,17 +99,20 @@ void Network::runLevel(unsigned number) {
   levels_[number].activations.clear();
   levels_[number].waking.clear();
   levels_[number].dirty.clear();
+  levels_[number].hasWork = false;
 }
 
 void Network::propagate(std::span<const RowId> changed) {
   for (const RowId row : changed) {
     const Row seen = store_[row];
-    router_.forEachRoute(seen.quad, seen.space, [&](const Router::Route& route) {
+    router_.forEachRoute(seen.quad, seen.space, [&](const Router::Route& route) __attribute__((always_inline)) {
       const Count count = (seen.has(route.after) ? 1 : 0) - (seen.has(route.before) ? 1 : 0);
       if (count != 0) activate(*route.trigger, row, count);
     });
   }
-  for (unsigned number = 0; number < levelsInUse_; ++number) runLevel(number);
+  for (unsigned number = 0; number < levelsInUse_; ++number) {
+    if (levels_[number].hasWork) runLevel(number);
+  }
   levelsInUse_ = 0;
   for (Node* node : flushed_) node->table.commit();
   flushed_.clear();

@@ -100,11 +100,18 @@ class Network {
     std::vector<Activation> activations;
     std::vector<Join*> waking;
     std::vector<Node*> dirty;
+    bool hasWork = false;
   };
 
-  Level& level(unsigned number);
+  Level& level(unsigned number) {
+    levelsInUse_ = std::max(levelsInUse_, number + 1);
+    if (number >= levels_.size()) levels_.resize(number + 1);
+    levels_[number].hasWork = true;
+    return levels_[number];
+  }
   void activate(Trigger& trigger, RowId row, Count count);
   void run(Trigger& trigger, RowId row, Count count);
+  void runTimed(Trigger& trigger, RowId row, Count count);
   void runLevel(unsigned number);
   void publish(Node& node);
 

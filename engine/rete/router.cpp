@@ -15,8 +15,8 @@ void Router::forEachHome(const Trigger& trigger, const Visit& visit) {
     const bool hasPredicate = (constants & bitOf(kPredicate)) != 0;
     Routes& routes = hasPredicate ? routesOf(quad[kPredicate], space) : anyPredicate_[static_cast<unsigned>(space)];
     visit(routes, quad, (space == Space::Default ? constants & kTriple : constants) & ~bitOf(kPredicate));
-    routes.epoch = 0;
-    if (!hasPredicate) ++epoch_;
+    routes.current.epoch = 0;
+    if (!hasPredicate || quad[kPredicate] == id::kType) ++epoch_;
   }
 }
 
@@ -25,7 +25,8 @@ void Router::add(Trigger& trigger) {
   forEachHome(trigger, [&](Routes& routes, const Quad& quad, Mask mask) {
     const View view = trigger.pattern->view;
     const Flags needs = trigger.pattern->needs;
-    const Route route{QuadKey(quad, mask), &trigger, static_cast<Flags>(flag::before(view) | needs), static_cast<Flags>(flag::after(view) | needs)};
+    trigger.key = QuadKey(quad, mask);
+    const Route route{&trigger, trigger.on | trigger.off, trigger.on, static_cast<Flags>(flag::before(view) | needs), static_cast<Flags>(flag::after(view) | needs), mask != 0};
     const bool isHashed = std::count(routes.masks.begin(), routes.masks.end(), mask) > 0;
     if (mask == 0 || (!isHashed && routes.listed.size() < kFewRoutes)) return routes.listed.push_back(route);
     if (!isHashed) routes.masks.push_back(mask);
@@ -44,15 +45,19 @@ void Router::remove(const Trigger& trigger) {
   });
 }
 
-void Router::refresh(Routes& routes, Id predicate, Space space) {
-  routes.current = routes.listed;
-  for (const Route& route : anyPredicate_[static_cast<unsigned>(space)].listed) {
-    if (route.trigger->join->admits(*route.trigger, predicate)) routes.current.push_back(route);
+void Router::refresh(Current& current, const Routes& routes, const Quad& quad, Space space) const {
+  current.routes.clear();
+  for (const Routes* source : {&routes, &anyPredicate_[static_cast<unsigned>(space)]}) {
+    for (const Route& route : source->listed) {
+      if (route.trigger->join->admits(*route.trigger, quad)) current.routes.push_back(route);
+    }
   }
-  routes.epoch = epoch_;
+  current.epoch = epoch_;
 }
 
 void Router::sweep(const Marks& marks) {
+  channels.forget();
+  boost::unordered::erase_if(byClass_, [&](const auto& entry) { return !marks.has(static_cast<Id>(entry.first / kSpaces)); });
   std::erase_if(all_, [&](const auto& entry) {
     const auto predicate = static_cast<Id>(entry.first / kSpaces);
     if (predicate < id::kFirstFree || marks.has(predicate)) return false;

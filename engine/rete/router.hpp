@@ -12,11 +12,15 @@ namespace weir::engine {
 class Router {
  public:
   struct Route {
-    QuadKey key;
     Trigger* trigger;
+    ChannelSet::Bits tested;
+    ChannelSet::Bits on;
     Flags before;
     Flags after;
+    bool hasKey;
   };
+
+  explicit Router(const Dictionary& terms) : channels(terms) {}
 
   void add(Trigger& trigger);
   void remove(const Trigger& trigger);
@@ -29,19 +33,27 @@ class Router {
   template <class Visit>
   void forEachRoute(const Quad& quad, Space space, const Visit& visit) {
     Routes& routes = routesOf(quad[kPredicate], space);
-    if (routes.epoch != epoch_) refresh(routes, quad[kPredicate], space);
-    for (const Route& route : routes.current) {
-      if (route.key.matches(quad)) visit(route);
+    Current& current = quad[kPredicate] == id::kType ? byClass_[std::uint64_t{quad[kObject]} * kSpaces + static_cast<unsigned>(space)] : routes.current;
+    if (current.epoch != epoch_) refresh(current, routes, quad, space);
+    const ChannelSet::Bits on = space == Space::Named ? channels.of(quad[kGraph]) : 0;
+    for (const Route& route : current.routes) {
+      if ((on & route.tested) == route.on && (!route.hasKey || route.trigger->key.matches(quad))) visit(route);
     }
-    if (!routes.masks.empty()) forEachKeyed(routes, quad, visit);
+    if (!routes.masks.empty()) forEachKeyed(routes, quad, on, visit);
     const Routes& open = anyPredicate_[static_cast<unsigned>(space)];
-    if (!open.masks.empty()) forEachKeyed(open, quad, visit);
+    if (!open.masks.empty()) forEachKeyed(open, quad, on, visit);
   }
 
+  ChannelSet channels;
+
  private:
-  struct Routes {
-    std::vector<Route> current;  ///< `listed`, and those of any predicate that their gates admit
+  /// The listed routes of a predicate, and those of any predicate, as far as their gates admit it.
+  struct Current {
+    std::vector<Route> routes;
     std::uint64_t epoch = 0;
+  };
+  struct Routes {
+    Current current;
     std::vector<Mask> masks;
     std::vector<Route> listed;
     boost::unordered_flat_map<Quad, std::vector<Route>, QuadHash> keyed;
@@ -55,10 +67,13 @@ class Router {
     return quad;
   }
   template <class Visit>
-  static void forEachKeyed(const Routes& routes, const Quad& quad, const Visit& visit) {
+  static void forEachKeyed(const Routes& routes, const Quad& quad, ChannelSet::Bits on, const Visit& visit) {
     for (const Mask mask : routes.masks) {
       const auto found = routes.keyed.find(masked(quad, mask));
-      if (found != routes.keyed.end()) std::for_each(found->second.begin(), found->second.end(), visit);
+      if (found == routes.keyed.end()) continue;
+      for (const Route& route : found->second) {
+        if ((on & route.tested) == route.on) visit(route);
+      }
     }
   }
   Routes& routesOf(Id predicate, Space space) {
@@ -66,7 +81,7 @@ class Router {
     return slot < byPredicate_.size() && byPredicate_[slot].routes != nullptr ? *byPredicate_[slot].routes : make(slot);
   }
   Routes& make(std::size_t slot);
-  void refresh(Routes& routes, Id predicate, Space space);
+  void refresh(Current& current, const Routes& routes, const Quad& quad, Space space) const;
   template <class Visit>
   void forEachHome(const Trigger& trigger, const Visit& visit);
 
@@ -75,6 +90,7 @@ class Router {
   PagedArray<RoutesSlot, Density::Sparse> byPredicate_;
   std::vector<std::pair<std::size_t, std::unique_ptr<Routes>>> all_;
   std::array<Routes, kSpaces> anyPredicate_;
+  boost::unordered_flat_map<std::uint64_t, Current> byClass_;  ///< rdf:type goes by its object
   std::uint64_t epoch_ = 1;
 };
 

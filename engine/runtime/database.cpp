@@ -26,7 +26,7 @@ bool Database::addUntil(const Quad& quad, Nanoseconds deadline) {
   return wasAsserted;
 }
 
-bool Database::isOrdinary(const Row& row) const {
+inline bool Database::isOrdinary(const Row& row) const {
   if (row.has(flag::kAsserted)) return true;
   if (!row.has(flag::after(View::Maintained) | flag::kPlain) || row.space == Space::System) return false;
   return terms[row.quad[kPredicate]].type == Type::Iri && terms[row.quad[kSubject]].isResource();
@@ -34,17 +34,17 @@ bool Database::isOrdinary(const Row& row) const {
 
 void Database::endRound() {
   if (maintainer_) maintainer_->settle();
-  for (const RowId id : touched_.rows) {
+  std::size_t changed = 0;
+  for (RowId& id : touched_.rows) {
     Row& row = store[id];
     const bool isVisible = isOrdinary(row);
     if (isVisible == row.has(flag::before(View::Ordinary))) continue;
     row.set(flag::after(View::Ordinary), isVisible);
-    changed_.push_back(id);
+    std::swap(id, touched_.rows[changed++]);
     if (derived != nullptr && isVisible && !row.has(flag::kAsserted)) derived->push_back(row.quad);
     if (agenda.tracer != nullptr && row.space != Space::System) agenda.tracer->onChange(row.quad, isVisible);
   }
-  network.propagate(changed_);
-  changed_.clear();
+  network.propagate(std::span(touched_.rows).first(changed));
   for (const RowId id : touched_.rows) {
     Row& row = store[id];
     row.set(flag::kTouched, false);

@@ -61,7 +61,6 @@ class Database {
   bool isOrdinary(const Row& row) const;
 
   TouchedRows touched_{store};
-  std::vector<RowId> changed_;
   std::unique_ptr<Maintainer> maintainer_;
 };
 

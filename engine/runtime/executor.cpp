@@ -9,15 +9,14 @@ template <class Take>
 void Executor::instantiate(const QuadTemplate& quads, const Id* row, const Take& take) {
   const Dictionary& terms = database_.terms;
   for (const TemplateQuad& pattern : quads) {
-    Quad quad{};
     const Operand* term = pattern.terms.data();
-    for (unsigned i = 0; i < quad.size(); ++i) quad[i] = term[i].in((pattern.blanks & bitOf(i)) != 0 ? blanks_.data() : row);
-    const bool hasGraph = quad[kGraph] == id::kDefaultGraph ||
-                          (terms[quad[kGraph]].isResource() && database_.store.spaceOf(quad[kGraph]) == Space::Named);
-    if (hasGraph && terms[quad[kSubject]].isResource() && terms[quad[kPredicate]].type == Type::Iri &&
-        !terms[quad[kObject]].isNone()) {
-      take(quad);
-    }
+    const auto at = [&](Position position) { return term[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row); };
+    const Quad quad{at(kSubject), at(kPredicate), at(kObject), at(kGraph)};
+    const auto hasGraph = [&] {
+      return quad[kGraph] == id::kDefaultGraph || (terms[quad[kGraph]].isResource() && database_.store.spaceOf(quad[kGraph]) == Space::Named);
+    };
+    const bool hasPredicate = term[kPredicate].isVariable() ? terms[quad[kPredicate]].type == Type::Iri : quad[kPredicate] != id::kUnbound;
+    if (hasPredicate && quad[kObject] != id::kUnbound && terms[quad[kSubject]].isResource() && hasGraph()) take(quad);
   }
 }
 

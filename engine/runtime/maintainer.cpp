@@ -97,8 +97,11 @@ inline void Maintainer::apply(const Support& support) {
 }
 
 void Maintainer::applySupports() {
-  for (const Support& support : supports_) store_.prefetchRow(support.quad);
-  for (const Support& support : supports_) apply(support);
+  constexpr std::size_t kAhead = 12;
+  for (std::size_t i = 0; i < supports_.size() + kAhead; ++i) {
+    if (i < supports_.size()) store_.prefetchRow(supports_[i].hash);
+    if (i >= kAhead) apply(supports_[i - kAhead]);
+  }
   supports_.clear();
 }
 

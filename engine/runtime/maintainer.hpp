@@ -56,19 +56,32 @@ class Maintainer {
   void mark(Marks& marks);
 
   void support(const Quad& quad, Count count, Rank rank, const MaintainedRule& rule, bool isShortcut) {
-    store_.prefetch(quad);
-    supports_.push_back({quad, static_cast<std::int32_t>(count), rank, isShortcut, &rule});
+    // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
+    const Hash hash = QuadKey(quad, kWholeQuad).hash();
+    std::uint16_t& recent = recent_[hash % recent_.size()];
+    if (recent < supports_.size()) {
+      Support& earlier = supports_[recent];
+      if (earlier.hash == hash && earlier.quad == quad && earlier.rank == rank && earlier.isShortcut == isShortcut &&
+          (earlier.count > 0) == (count > 0) && earlier.rule->stratum == rule.stratum) {
+        earlier.count += static_cast<std::int32_t>(count);
+        return;
+      }
+    }
+    recent = static_cast<std::uint16_t>(supports_.size());
+    store_.prefetch(hash);
+    supports_.push_back({quad, hash, static_cast<std::int32_t>(count), rank, isShortcut, &rule});
     if (supports_.size() == kBatch) applySupports();
   }
   Dictionary& terms() const { return network_.terms(); }
   bool hasFindings = false;
 
  private:
-  static constexpr std::size_t kBatch = 128;
+  static constexpr std::size_t kBatch = 512;
   static constexpr std::size_t kRound = 1024;
 
   struct Support {
     Quad quad;
+    Hash hash;
     std::int32_t count;
     Rank rank;
     bool isShortcut;
@@ -92,6 +105,7 @@ class Maintainer {
   std::vector<std::unique_ptr<MaintainedRule>> rules_;
   bool hasOverlays_ = false;
   std::vector<Support> supports_;
+  std::array<std::uint16_t, 2 * kBatch> recent_{};
   std::vector<RowId> leaving_;
   std::vector<std::deque<RowId>> entering_{1};  ///< by stratum
   std::deque<RowId> shortcuts_;

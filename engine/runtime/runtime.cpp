@@ -8,6 +8,7 @@ namespace {
 using Operation = Policy::Operation;
 
 constexpr std::size_t kLeastBetweenCollections = 8192;
+constexpr std::size_t kLargeUnit = 65536;
 /// Under the wall clock every unit arrives a little after its time. Up to this much, it counts as on time.
 constexpr Nanoseconds kTransit = 5 * kSecond;
 
@@ -129,13 +130,13 @@ void Runtime::query(const RuleFile& file) {
 }
 
 void Runtime::add(bool isLate) {
-  constexpr std::size_t kAhead = 8;
+  constexpr std::size_t kAhead = 16;
   const std::vector<Quad>& quads = unit_.quads;
   const bool removes = unit_.intake->policy.has(Operation::Remove);
   const std::optional<Nanoseconds> deadline =
       unit_.stamp.time ? timeline.stamps.expiryOf(quads, *unit_.stamp.time) : std::nullopt;
   for (std::size_t i = 0; i < quads.size(); ++i) {
-    if (i + kAhead < quads.size()) database.store.prefetch(quads[i + kAhead]);
+    if (i + kAhead < quads.size()) database.store.prefetch(QuadKey(quads[i + kAhead], kWholeQuad).hash());
     const bool wasAsserted = deadline ? database.addUntil(quads[i], *deadline) : database.add(quads[i], removes);
     if (removes && !wasAsserted) added_.push_back(quads[i]);
   }
@@ -147,6 +148,9 @@ void Runtime::add(bool isLate) {
     database.derived = nullptr;
     timeline.deliver(quads, derived, unit_.intake->channel);
   } else {
+    const std::vector<Operation>& operations = unit_.intake->policy.operations;
+    const bool isNeeded = std::count(operations.begin(), operations.end(), Operation::Add) > 1;
+    if (quads.size() > kLargeUnit && !isNeeded) unit_.quads = std::vector<Quad>();
     database.endRound();
   }
   database.endStep();
@@ -163,13 +167,14 @@ void Runtime::process() {
   if (unit_.stamp.time && !isLate) moveClock(*unit_.stamp.time, unit_.stamp.term);
   const Policy& policy = unit_.intake->policy;
   Tracer* tracer = database.agenda.tracer;
+  const std::size_t size = unit_.quads.size();
   ++counters.units;
-  counters.quads += unit_.quads.size();
+  counters.quads += size;
   added_.clear();
   try {
     guarded([&] {
       for (const Operation operation : policy.operations) {
-        if (tracer != nullptr) tracer->onOperation(Policy::nameOf(operation), unit_.quads.size());
+        if (tracer != nullptr) tracer->onOperation(Policy::nameOf(operation), size);
         if (operation == Operation::Add) add(isLate);
         if (operation == Operation::Remove) remove();
         if (operation == Operation::Flush) database.listener.endBatch(true);

@@ -11,7 +11,7 @@ class TouchedRows {
  public:
   explicit TouchedRows(Store& store) : store_(store) {}
 
-  Row& touch(RowId row) {
+  [[gnu::always_inline]] Row& touch(RowId row) {
     Row& touched = store_[row];
     if (!touched.has(flag::kTouched)) {
       touched.set(flag::kTouched, true);

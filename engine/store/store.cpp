@@ -45,6 +45,7 @@ RowId Store::allocate(Partition& partition) {
     }
     partition.next = partition.extents[partition.extentsUsed++];
     partition.end = partition.next + size;
+    partition.firstRow = partition.extents[0];
   }
   ++partition.span;
   return partition.next++;
@@ -75,6 +76,7 @@ void Store::erase(RowId row) {
     index.erase(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
   }
   rows_[row].flags = 0;
+  rows_[row].quad[kPredicate] = id::kUnbound;
   rows_[row].quad[kSubject] = std::exchange(partition.firstFree, row);
   --whole(space).size;
   if (--partition.size == 0) {

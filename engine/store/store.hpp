@@ -13,7 +13,7 @@ namespace weir::engine {
 
 /// The rows with one predicate in one space, or all the rows of a space. This is the alpha memory: patterns read it
 /// through indexes, and nothing is copied.
-struct Partition {
+struct alignas(64) Partition {
   struct Sorted {
     Mask mask;
     unsigned position;
@@ -26,6 +26,7 @@ struct Partition {
   std::uint32_t size = 0;
   std::uint32_t span = 0;      ///< the rows that a scan visits, free ones included
   std::uint32_t indexed = 0;   ///< a bit for each mask that has an index
+  RowId firstRow = 0;
   RowId firstFree = 0;         ///< free rows are chained through their subjects
   RowId next = 0, end = 0;     ///< what is left of the extent in use
   std::uint32_t extentsUsed = 0;
@@ -76,17 +77,16 @@ class Store {
     return row;
   }
   void erase(RowId row);
-  void prefetch(const Quad& quad) const { primary_.prefetch(QuadKey(quad, kWholeQuad).hash()); }
+  /// `hash` is that of the whole quad's key.
+  void prefetch(Hash hash) const { primary_.prefetch(hash); }
   /// The second stage of a prefetch: the row that the quad probably has.
-  void prefetchRow(const Quad& quad) const {
-    __builtin_prefetch(&rows_[primary_.locate(QuadKey(quad, kWholeQuad).hash(), [](RowId) { return true; }).value]);
-  }
+  void prefetchRow(Hash hash) const { __builtin_prefetch(&rows_[primary_.locate(hash, [](RowId) { return true; }).value]); }
 
   /// In the default space, `mask` leaves the graph out and `quad` has it.
-  Candidates candidates(Space space, Mask mask, const Quad& quad) {
+  Candidates candidates(Space space, Mask mask, const Quad& quad) { return candidates(space, mask, quad, QuadKey(quad, mask)); }
+  [[gnu::always_inline]] Candidates candidates(Space space, Mask mask, const Quad& quad, const QuadKey& key) {
     Partition* partition = (mask & bitOf(kPredicate)) != 0 ? partitionOf(quad[kPredicate], space) : &whole(space);
     if (partition == nullptr || partition->size == 0) return {};
-    const QuadKey key(quad, mask);
     if (partition->span <= kFewRows && partition->predicate != id::kUnbound) return amongFew(*partition, key);
     if (mask == (space == Space::Default ? kTriple : kWholeQuad)) {
       const RowId row = find(quad);
@@ -143,12 +143,15 @@ class Store {
     return slot < byPredicate_.size() ? byPredicate_[slot].partition : nullptr;
   }
   Candidates amongFew(Partition& partition, const QuadKey& key) const {
-    Candidates found{0, 0, nullptr, &partition};
-    for (RowId row = partition.extents[0], end = row + partition.span; row < end; ++row) {
-      if (!key.matches(rows_[row].quad) || rows_[row].flags == 0) continue;
-      found.first = found.count++ == 0 ? row : 0;
+    std::uint32_t count = 0;
+    RowId sum = 0;
+    // Without branches, which would be mispredicted. A free row has no predicate, so it does not match.
+    for (RowId row = partition.firstRow, end = row + partition.span; row < end; ++row) {
+      const std::uint32_t matches = key.matches(rows_[row].quad) ? 1 : 0;
+      count += matches;
+      sum += matches * row;
     }
-    return found;
+    return {count, count == 1 ? sum : 0, nullptr, &partition};
   }
   template <class Visit>
   void scanExtents(const Partition& partition, const Visit& visit) const {

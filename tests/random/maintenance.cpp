@@ -85,7 +85,7 @@ class Fixpoint {
           if (quad[3] == engine::id::kDefaultGraph) merged.insert({quad[0], quad[1], quad[2], graph});
         }
         Solutions own = PlainEvaluator(terms_, merged).run(rule, graph);
-        std::erase_if(own, [&](const Solution& solution) { return std::find(plain.begin(), plain.end(), solution) != plain.end(); });
+        for (const Solution& solution : plain) own.erase(std::find(own.begin(), own.end(), solution));
         add(rule, own, graph);
       }
     }
@@ -116,7 +116,9 @@ void tryRules(unsigned seed, bool isLibrary) {
   std::string text;
   Strata strata(2);
   for (unsigned i = 0; i < (isLibrary ? 4 : 6); ++i) {
-    const std::string rule = dice.fill(i < 4 ? kRecursive : kNegating, expand);
+    std::string rule = dice.fill(i < 4 ? kRecursive : kNegating, expand);
+    // A rule that may conclude any predicate cannot be stratified beside negation.
+    while (!isLibrary && mentions(rule, "?r")) rule = dice.fill(kRecursive, expand);
     strata[i / 4].push_back(parse(rule).rules[0]);
     text += "# @maintained\n" + rule + " ;\n";
   }
