@@ -25,6 +25,8 @@ function(weir_layer name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(weir_${name} STATIC ${sources})
   weir_settings(weir_${name})
+  set_target_properties(weir_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                                VISIBILITY_INLINES_HIDDEN ON)
 
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   set(view ${PROJECT_BINARY_DIR}/layers/${name})

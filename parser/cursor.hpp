@@ -45,7 +45,9 @@ class Cursor {
   /// The place of the cursor. Successive calls cost as much as the text between them.
   Place place();
   [[noreturn]] void fail(Span span, std::string_view cause, std::string_view hint = {}) const;
-  [[noreturn]] void failHere(std::string_view cause, std::string_view hint = {}) const { fail({offset()}, cause, hint); }
+  [[noreturn]] void failHere(std::string_view cause, std::string_view hint = {}) const {
+    fail({offset()}, cause, hint);
+  }
 
  private:
   bool fill(std::size_t wanted);

@@ -45,7 +45,8 @@ template <const ByteSet& Ends>
 __attribute__((target("avx2"))) const char* runByAvx2(const char* text) {
   static constexpr std::array<unsigned char, 16> kTable = nibbleTable(Ends);
   const __m256i byLow = _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(kTable.data())));
-  const __m256i byHigh = _mm256_broadcastsi128_si256(_mm_setr_epi8(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0));
+  const __m256i byHigh =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0));
   for (;; text += sizeof(__m256i)) {
     const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(text));
     const __m256i high = _mm256_and_si256(_mm256_srli_epi16(bytes, 4), _mm256_set1_epi8(15));

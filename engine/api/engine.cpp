@@ -17,7 +17,8 @@ class Engine::State {
   template <class Work>
   void call(const Work& work) {
     if (broken_) throw Error(*broken_);
-    if (std::exchange(isBusy_, true)) throw Error(Error::Kind::Usage, "a callback must not use the engine that calls it");
+    if (std::exchange(isBusy_, true))
+      throw Error(Error::Kind::Usage, "a callback must not use the engine that calls it");
     try {
       translate(work);
     } catch (...) {
@@ -150,7 +151,8 @@ void Engine::onMessage(std::function<void(const std::string&)> callback) {
 
 void Engine::defineFunction(const std::string& iri, Function function) {
   using engine::Value;
-  const auto adapted = [iri, function = std::move(function)](std::span<const Value> values, engine::Dictionary& terms, engine::Scratch&) {
+  const auto adapted = [iri, function = std::move(function)](std::span<const Value> values, engine::Dictionary& terms,
+                                                             engine::Scratch&) {
     std::vector<Term> arguments;
     for (const Value& value : values) {
       if (value.isNone()) return Value{};

@@ -12,7 +12,8 @@ namespace {
 using Kind = weir::Term::Kind;
 
 void require(bool holds, std::string_view text, std::string_view what) {
-  if (!holds || !parser::isValidUtf8(text)) throw parser::SyntaxError(fmt::format("\"{}\" is not {}", parser::excerpt(text), what));
+  if (!holds || !parser::isValidUtf8(text))
+    throw parser::SyntaxError(fmt::format("\"{}\" is not {}", parser::excerpt(text), what));
 }
 
 Id iriOf(const std::string& text, Dictionary& terms) {
@@ -26,7 +27,8 @@ weir::Term toPublic(const Value& value, const Dictionary& terms) {
   if (!value.isLiteral()) return {value.type == Type::Iri ? Kind::Iri : Kind::Blank, std::string(value.text()), {}, {}};
   Scratch scratch;
   const bool hasLanguage = value.type == Type::LangString;
-  return {Kind::Literal, std::string(lexicalForm(value, scratch)), std::string(terms[hasLanguage ? id::kLangString : value.tag].text()),
+  return {Kind::Literal, std::string(lexicalForm(value, scratch)),
+          std::string(terms[hasLanguage ? id::kLangString : value.tag].text()),
           std::string(hasLanguage ? terms[value.tag].text() : "")};
 }
 
@@ -40,13 +42,17 @@ Id fromPublic(const weir::Term& term, Dictionary& terms) {
   const std::string& text = term.value;
   if (term.kind == Kind::Iri) return iriOf(text, terms);
   if (term.kind == Kind::Blank) {
-    const auto isPlain = [](char c) { return parser::isAlnum(c) || c == '_' || c == '-' || c == '.' || (c & 0x80) != 0; };
-    require(!text.empty() && std::all_of(text.begin(), text.end(), isPlain) && text[0] != '-' && text[0] != '.' && !text.ends_with('.'),
+    const auto isPlain = [](char c) {
+      return parser::isAlnum(c) || c == '_' || c == '-' || c == '.' || (c & 0x80) != 0;
+    };
+    require(!text.empty() && std::all_of(text.begin(), text.end(), isPlain) && text[0] != '-' && text[0] != '.' &&
+                !text.ends_with('.'),
             text, "a blank node's label");
     return terms.blank(text);
   }
   require(true, text, "UTF-8");
-  if (term.language.empty()) return terms.intern(text, term.datatype.empty() ? id::kString : iriOf(term.datatype, terms));
+  if (term.language.empty())
+    return terms.intern(text, term.datatype.empty() ? id::kString : iriOf(term.datatype, terms));
   require(isLanguageTag(term.language), term.language, "a language tag");
   return terms.intern(text, terms.language(term.language));
 }

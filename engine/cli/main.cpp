@@ -36,7 +36,8 @@ void setLimits() {
   setrlimit(RLIMIT_STACK, &limit);
 #ifndef WEIR_SANITIZED  // Sanitizers reserve terabytes.
   auto memory = static_cast<rlim_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<rlim_t>(sysconf(_SC_PAGESIZE));
-  if (rlim_t container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container) memory = std::min(memory, container);
+  if (rlim_t container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container)
+    memory = std::min(memory, container);
   getrlimit(RLIMIT_DATA, &limit);
   limit.rlim_cur = std::min(limit.rlim_cur, memory / 10 * 9);
   setrlimit(RLIMIT_DATA, &limit);
@@ -51,7 +52,8 @@ int fail(const char* message, bool hasPlace, int status) {
 }  // namespace
 
 int main(int count, char** words) {
-  if (count < 2) return fail("nothing to do; try weir -r rules.rq --input-events=events.trig, or weir --help", false, 2);
+  if (count < 2)
+    return fail("nothing to do; try weir -r rules.rq --input-events=events.trig, or weir --help", false, 2);
   try {
     setLimits();
     engine = new weir::Engine();

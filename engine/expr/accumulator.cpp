@@ -119,7 +119,8 @@ class Distinct final : public Accumulator {
 
 std::unique_ptr<Accumulator> makePlain(const Aggregate& aggregate, const Dictionary& terms) {
   if (aggregate.op == Op::Count) return std::make_unique<Counter>();
-  if (aggregate.op == Op::Sum || aggregate.op == Op::Avg) return std::make_unique<Adder>(terms, aggregate.op == Op::Avg);
+  if (aggregate.op == Op::Sum || aggregate.op == Op::Avg)
+    return std::make_unique<Adder>(terms, aggregate.op == Op::Avg);
   return std::make_unique<Collector>(terms, aggregate);
 }
 

@@ -41,7 +41,9 @@ Value scaled(Op op, const Value& duration, const Value& number, Scratch& scratch
 Value ratio(Duration a, Duration b, Scratch& scratch) {
   const bool inMonths = a.months != 0 || b.months != 0;
   if (inMonths && (a.time != 0 || b.time != 0)) return {};
-  const auto amount = [&](Duration of) { return exactNumber(inMonths ? of.months : of.time, 0, Type::Integer, scratch); };
+  const auto amount = [&](Duration of) {
+    return exactNumber(inMonths ? of.months : of.time, 0, Type::Integer, scratch);
+  };
   return calculate(Arithmetic::Divide, amount(a), amount(b), scratch);
 }
 

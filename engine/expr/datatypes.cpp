@@ -71,7 +71,8 @@ Value hasDatatype(std::span<const Value> arguments, Dictionary& terms, Scratch& 
   const Id datatype = terms.intern(arguments[1]);
   const std::string_view name = terms[datatype].text();
   if (literal.type == Type::Opaque) return literal.tag == datatype ? Value::boolean(true) : Value{};
-  if (const std::optional<bool> fits = isStringOf(literal.text(), name)) return Value::boolean(literal.type == Type::String && *fits);
+  if (const std::optional<bool> fits = isStringOf(literal.text(), name))
+    return Value::boolean(literal.type == Type::String && *fits);
   if (datatype == id::kLangString) return Value::boolean(literal.type == Type::LangString);
   if (name.starts_with(parser::iri::kRdf) && name.ends_with("#PlainLiteral")) return Value::boolean(literal.isText());
   if (!isCastTarget(datatype)) return {};

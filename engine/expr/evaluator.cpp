@@ -49,7 +49,8 @@ Truth Evaluator::truth(const Expr& expr) {
     case Op::IsLiteral: {
       const Type type = value(arguments[0]).type;
       if (type == Type::None) return Truth::Error;
-      return truthOf(expr.op == Op::IsLiteral ? type > Type::Iri : type == (expr.op == Op::IsIri ? Type::Iri : Type::Blank));
+      return truthOf(expr.op == Op::IsLiteral ? type > Type::Iri
+                                              : type == (expr.op == Op::IsIri ? Type::Iri : Type::Blank));
     }
     case Op::Bound: return truthOf(!value(arguments[0]).isNone());
     case Op::SameTerm: {
@@ -116,7 +117,8 @@ Truth Evaluator::sameTerm(const Value& a, const Value& b) {
 
 Truth Evaluator::textTest(const Expr& expr) {
   // The test for a channel, STRSTARTS(STR(?g), "…").
-  if (const Expr& whole = expr.arguments[0]; expr.op == Op::StrStarts && whole.op == Op::Str && whole.arguments[0].isLeaf() && expr.arguments[1].isLeaf()) {
+  if (const Expr& whole = expr.arguments[0];
+      expr.op == Op::StrStarts && whole.op == Op::Str && whole.arguments[0].isLeaf() && expr.arguments[1].isLeaf()) {
     const Value& name = terms_[idOf(whole.arguments[0])];
     const Value& start = terms_[idOf(expr.arguments[1])];
     if (name.type == Type::Iri && start.type == Type::String) return truthOf(name.text().starts_with(start.text()));

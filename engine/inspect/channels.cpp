@@ -21,7 +21,9 @@ void addTested(const ast::Expression& condition, Prefixes& prefixes) {
 /// What the value of an expression is sure to start with.
 std::string startOf(const ast::Expression& expression) {
   if (expression.op == Op::Constant) return expression.term.text;
-  if (expression.arguments.empty() || (expression.op != Op::Iri && expression.op != Op::Concat && expression.op != Op::Str)) return {};
+  if (expression.arguments.empty() ||
+      (expression.op != Op::Iri && expression.op != Op::Concat && expression.op != Op::Str))
+    return {};
   return startOf(expression.arguments[0]);
 }
 
@@ -42,13 +44,15 @@ void addReads(const ast::Pattern& pattern, const ast::Term& graph, const Prefixe
   };
   if (pattern.expression) inExpression(inExpression, *pattern.expression);
   if (pattern.query) addReads(pattern.query->where, graph, prefixes, out);
-  for (const ast::Pattern& part : pattern.parts) addReads(part, pattern.kind == Kind::Graph ? pattern.term : graph, prefixes, out);
+  for (const ast::Pattern& part : pattern.parts)
+    addReads(part, pattern.kind == Kind::Graph ? pattern.term : graph, prefixes, out);
 }
 
 }  // namespace
 
 const ast::Term* prefixTestOn(const ast::Expression& test) {
-  if (test.op != Op::StrStarts || test.arguments[0].op != Op::Str || test.arguments[1].op != Op::Constant) return nullptr;
+  if (test.op != Op::StrStarts || test.arguments[0].op != Op::Str || test.arguments[1].op != Op::Constant)
+    return nullptr;
   const ast::Expression& tested = test.arguments[0].arguments[0];
   return tested.op == Op::Variable ? &tested.term : nullptr;
 }

@@ -46,7 +46,8 @@ std::string attributesOf(const Diagram::Box& box) {
   for (const std::string& line : box.lines) label += "  " + escaped(line) + "\\l";
   if (!box.figures.empty()) label += escaped(box.figures) + "\\r";
   return fmt::format("{} label=\"{}\"{}{}", kLooks[static_cast<std::size_t>(box.shape)], label,
-                     box.isShared ? " peripheries=2 class=shared" : "", box.isIdle ? R"( color="#aab2ba" fontcolor="#66707a")" : "");
+                     box.isShared ? " peripheries=2 class=shared" : "",
+                     box.isIdle ? R"( color="#aab2ba" fontcolor="#66707a")" : "");
 }
 
 File temporaryFile() {
@@ -72,9 +73,11 @@ std::string runDot(const std::string& input) {
   int status = posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   while (status == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (status != 0) throw parser::Error("the picture needs Graphviz's program dot, which did not run; install the package graphviz");
+  if (status != 0)
+    throw parser::Error("the picture needs Graphviz's program dot, which did not run; install the package graphviz");
   std::string svg(static_cast<std::size_t>(lseek(fileno(out.get()), 0, SEEK_END)), '\0');
-  if (pread(fileno(out.get()), svg.data(), svg.size(), 0) < 0) throw parser::Error("cannot read a temporary file: " + systemError());
+  if (pread(fileno(out.get()), svg.data(), svg.size(), 0) < 0)
+    throw parser::Error("cannot read a temporary file: " + systemError());
   return svg.substr(std::min(svg.find("<svg"), svg.size()));
 }
 
@@ -84,10 +87,12 @@ std::string Diagram::dot(std::string_view name) const {
   constexpr std::size_t kManyBoxes = 1000;
   std::string out = fmt::format(
       "digraph {0} {{\n  graph [id={0} rankdir=LR nodesep=0.2 ranksep=0.45 bgcolor=transparent{1}];\n"
-      "  node [style=filled fontname=\"DejaVu Sans Mono,monospace\" fontsize=10 color=\"#44505c\" margin=\"0.14,0.07\"];\n"
+      "  node [style=filled fontname=\"DejaVu Sans Mono,monospace\" fontsize=10 color=\"#44505c\" "
+      "margin=\"0.14,0.07\"];\n"
       "  edge [color=\"#66707a\" arrowsize=0.7];\n",
       name, boxes.size() > kManyBoxes ? " splines=line nslimit=1 mclimit=0.1" : "");
-  for (std::size_t i = 0; i < boxes.size(); ++i) out += fmt::format("  {0}{1} [id={0}{1} {2}];\n", name, i, attributesOf(boxes[i]));
+  for (std::size_t i = 0; i < boxes.size(); ++i)
+    out += fmt::format("  {0}{1} [id={0}{1} {2}];\n", name, i, attributesOf(boxes[i]));
   for (const Arrow& arrow : arrows) {
     out += fmt::format("  {0}{1} -> {0}{2} [id=\"{0}{1}-{0}{2}\"{3}];\n", name, arrow.from, arrow.to,
                        arrow.isNegative ? " style=dashed arrowhead=odot" : "");

@@ -16,7 +16,8 @@ constexpr std::size_t kMostWarnings = 20;
 
 class RuleLint {
  public:
-  RuleLint(const ast::Rule& rule, const RuleFile& file, std::vector<std::string>& out) : rule_(rule), file_(file), out_(out) {}
+  RuleLint(const ast::Rule& rule, const RuleFile& file, std::vector<std::string>& out)
+      : rule_(rule), file_(file), out_(out) {}
 
   void checkTemplates() {
     if (!rule_.deletes && !rule_.inserts && !rule_.constructs) return;
@@ -42,8 +43,9 @@ class RuleLint {
     connect(rule_.query.where, {});
     for (const ast::Term* subject : subjects_) {
       if (root(subject->text) == root(subjects_[0]->text)) continue;
-      return warn(subject->span, "this pattern shares no variable or filter with the first one, so every match of one is "
-                                 "paired with every match of the other (a cross product)");
+      return warn(subject->span,
+                  "this pattern shares no variable or filter with the first one, so every match of one is "
+                  "paired with every match of the other (a cross product)");
     }
   }
 
@@ -58,14 +60,16 @@ class RuleLint {
       const ast::Term& start = test.arguments[1].term;
       const auto couldStart = [&](std::string_view scheme) { return scheme.starts_with(start.text); };
       if (parser::hasScheme(start.text) || couldStart("https") || couldStart("urn") || couldStart("file")) return;
-      warn(start.span, fmt::format("graph names are absolute IRIs, so none starts with \"{}\" except under --compat=instans",
-                                   parser::excerpt(start.text)));
+      warn(start.span,
+           fmt::format("graph names are absolute IRIs, so none starts with \"{}\" except under --compat=instans",
+                       parser::excerpt(start.text)));
     });
   }
 
  private:
   void warn(parser::Span span, const std::string& cause) {
-    if (out_.size() < kMostWarnings) out_.push_back(fmt::format("{}: warning: {}", file_.source->where(span.offset), cause));
+    if (out_.size() < kMostWarnings)
+      out_.push_back(fmt::format("{}: warning: {}", file_.source->where(span.offset), cause));
   }
   std::string_view root(std::string_view name) {
     for (auto at = parents_.find(name); at != parents_.end(); at = parents_.find(name)) name = at->second;
@@ -117,12 +121,14 @@ std::vector<std::string> Lint::read(const RuleFile& file, bool isStanding) {
     const ChannelUse use(rule);
     writesDefault_ = writesDefault_ || use.inserts.contains(defaultGraph);
     const Suspect suspect{rule.annotations.name, {file.source, rule.span}};
-    if (use.reads.contains(defaultGraph) && readersOfDefault_.size() < kMostWarnings) readersOfDefault_.push_back(suspect);
+    if (use.reads.contains(defaultGraph) && readersOfDefault_.size() < kMostWarnings)
+      readersOfDefault_.push_back(suspect);
     if (!isStanding) continue;
     hasStandingRules_ = true;
     deletes_ = deletes_ || !use.deletes.empty();
     const auto isOpen = [](const Channel& channel) { return channel.kind == Channel::Kind::Prefix; };
-    if (!rule.annotations.maintained && makersOfGraphs_.empty() && std::any_of(use.inserts.begin(), use.inserts.end(), isOpen)) {
+    if (!rule.annotations.maintained && makersOfGraphs_.empty() &&
+        std::any_of(use.inserts.begin(), use.inserts.end(), isOpen)) {
       makersOfGraphs_.push_back(suspect);
     }
   }
@@ -133,8 +139,10 @@ std::vector<std::string> Lint::ofEmptyDefaultGraph() {
   std::vector<std::string> warnings;
   for (const auto& [name, origin] : std::exchange(readersOfDefault_, {})) {
     if (writesDefault_) break;
-    warnings.push_back(fmt::format("{}: warning: \"{}\" has a pattern on the default graph, but every event is in a named "
-                                   "graph; put it inside GRAPH ?g {{ }}", origin.source->where(origin.span.offset), name));
+    warnings.push_back(
+        fmt::format("{}: warning: \"{}\" has a pattern on the default graph, but every event is in a named "
+                    "graph; put it inside GRAPH ?g {{ }}",
+                    origin.source->where(origin.span.offset), name));
   }
   return warnings;
 }
@@ -142,8 +150,10 @@ std::vector<std::string> Lint::ofEmptyDefaultGraph() {
 std::string Lint::ofGraphsThatPileUp() const {
   if (deletes_ || makersOfGraphs_.empty()) return {};
   const auto& [name, origin] = makersOfGraphs_[0];
-  return fmt::format("{}: warning: \"{}\" inserts a graph for each event and no rule removes them, so without --ttl the "
-                     "store keeps growing", origin.source->where(origin.span.offset), name);
+  return fmt::format(
+      "{}: warning: \"{}\" inserts a graph for each event and no rule removes them, so without --ttl the "
+      "store keeps growing",
+      origin.source->where(origin.span.offset), name);
 }
 
 }  // namespace weir::engine

@@ -34,6 +34,7 @@ class Lint {
   bool hasStandingRules_ = false;
 };
 
-constexpr std::string_view kGrowthAdvice = "read events with --input-events, or give them a --ttl, or add a rule that deletes them";
+constexpr std::string_view kGrowthAdvice =
+    "read events with --input-events, or give them a --ttl, or add a rule that deletes them";
 
 }  // namespace weir::engine

@@ -28,7 +28,8 @@ class Flow {
   Flow(std::span<const RuleFile* const> files, const Prefixes& prefixes) : prefixes_(prefixes) {
     for (const RuleFile* file : files) {
       const std::size_t library = diagram.boxes.size();
-      if (file->isLibrary) diagram.boxes.push_back({Diagram::Shape::Rule, file->name, {fmt::format("{} rules", file->rules.size())}});
+      if (file->isLibrary)
+        diagram.boxes.push_back({Diagram::Shape::Rule, file->name, {fmt::format("{} rules", file->rules.size())}});
       for (const ast::Rule& rule : file->rules) {
         const std::size_t box = file->isLibrary ? library : diagram.boxes.size();
         if (!file->isLibrary) diagram.boxes.push_back({Diagram::Shape::Rule, rule.annotations.name});
@@ -104,9 +105,10 @@ std::string networkPage(const NetworkView& view, std::span<const RuleFile* const
         markup(file->where(rule.origin.span.offset)), markup(rule.origin.text()), markup(rule.name));
   }
   const EmbeddedFiles page = pageFiles();
-  return fmt::format(fmt::runtime(page.at("frame")), fmt::arg("title", markup(title)), fmt::arg("style", page.at("style")),
-                     fmt::arg("script", page.at("script")), fmt::arg("rules", rules),
-                     fmt::arg("flow", flow.diagram.svg("flow")), fmt::arg("rete", view.diagram.svg("rete")));
+  return fmt::format(fmt::runtime(page.at("frame")), fmt::arg("title", markup(title)),
+                     fmt::arg("style", page.at("style")), fmt::arg("script", page.at("script")),
+                     fmt::arg("rules", rules), fmt::arg("flow", flow.diagram.svg("flow")),
+                     fmt::arg("rete", view.diagram.svg("rete")));
 }
 
 }  // namespace weir::engine

@@ -13,7 +13,9 @@ namespace {
 
 constexpr double kNanosecond = 1e-9;
 
-std::string counted(std::uint64_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 class Builder {
  public:
@@ -66,7 +68,8 @@ class Builder {
     const std::size_t box = boxes_[&join];
     if (!seen_.insert(box).second) return box;
     for (std::size_t i = 0; i < join.nodes().size(); ++i) {
-      if (join.nodes()[i]) arrows_.insert({visit(*join.nodes()[i], rule), box, join.body().atoms[i].kind == Atom::Kind::Absent});
+      if (join.nodes()[i])
+        arrows_.insert({visit(*join.nodes()[i], rule), box, join.body().atoms[i].kind == Atom::Kind::Absent});
     }
     rule.boxes.push_back(box);
     return box;
@@ -74,7 +77,9 @@ class Builder {
 
   std::size_t visit(const Node& node, NetworkView::RuleEntry& rule) {
     if (!boxes_.contains(&node)) {
-      boxes_[&node] = add({Diagram::Shape::Memory, fmt::format("{} #{}", node.label(), node.serial), {},
+      boxes_[&node] = add({Diagram::Shape::Memory,
+                           fmt::format("{} #{}", node.label(), node.serial),
+                           {},
                            hasRun_ ? counted(node.size(), "row") : ""},
                           {0, static_cast<double>(node.bytes())});
     }
@@ -99,8 +104,14 @@ class Builder {
 NetworkView::NetworkView(const Runtime& runtime, const Prefixes& prefixes, bool hasRun) {
   Builder builder(*this, runtime.database.terms, prefixes, hasRun);
   for (const auto& rule : runtime.rules.rules()) {
-    builder.addRule({rule->info.name, rule->info.file, rule->origin, false, {}, rule->firings,
-                     static_cast<double>(rule->nanoseconds) * kNanosecond}, rule->feeds());
+    builder.addRule({rule->info.name,
+                     rule->info.file,
+                     rule->origin,
+                     false,
+                     {},
+                     rule->firings,
+                     static_cast<double>(rule->nanoseconds) * kNanosecond},
+                    rule->feeds());
   }
   if (const Maintainer* maintainer = runtime.database.existingMaintainer()) {
     for (const auto& rule : maintainer->rules()) {
@@ -135,11 +146,14 @@ std::string NetworkView::statistics() const {
   constexpr double kKibibyte = 1024;
   std::vector<const RuleEntry*> sorted;
   std::size_t width = 4;
-  for (const RuleEntry& rule : rules) width = std::max(width, parser::countCharacters(sorted.emplace_back(&rule)->name));
-  std::stable_sort(sorted.begin(), sorted.end(), [](const RuleEntry* a, const RuleEntry* b) { return a->seconds > b->seconds; });
+  for (const RuleEntry& rule : rules)
+    width = std::max(width, parser::countCharacters(sorted.emplace_back(&rule)->name));
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [](const RuleEntry* a, const RuleEntry* b) { return a->seconds > b->seconds; });
   std::string out = fmt::format("{:<{}} {:>12} {:>10} {:>12}\n", "rule", width, "firings", "time (ms)", "memory (KiB)");
   for (const RuleEntry* rule : sorted) {
-    out += fmt::format("{:<{}} {:>12} {:>10.1f} {:>12.0f}\n", rule->name, width, rule->firings, rule->seconds * 1000, rule->bytes / kKibibyte);
+    out += fmt::format("{:<{}} {:>12} {:>10.1f} {:>12.0f}\n", rule->name, width, rule->firings, rule->seconds * 1000,
+                       rule->bytes / kKibibyte);
   }
   return out;
 }

@@ -28,8 +28,8 @@ class JoinWriter {
     std::vector<std::string> terms;
     for (const Operand term : atom.terms) terms.push_back(text(term.expr()));
     if (node != nullptr) {
-      return fmt::format("{}{} #{} ({})", atom.kind == Atom::Kind::Absent ? "not in " : "in ", node->label(), node->serial,
-                         fmt::join(terms, " "));
+      return fmt::format("{}{} #{} ({})", atom.kind == Atom::Kind::Absent ? "not in " : "in ", node->label(),
+                         node->serial, fmt::join(terms, " "));
     }
     const std::string triple = fmt::format("{} {} {}", terms[kSubject], terms[kPredicate], terms[kObject]);
     const bool isPlain = atom.kind == Atom::Kind::Overlay || atom.terms[kGraph] == Operand::constant(id::kDefaultGraph);
@@ -47,7 +47,8 @@ class JoinWriter {
     if (expr.op == Op::Iri) parts.pop_back();
     if (ast::isOnceEvaluated(expr.op)) parts.erase(parts.begin());
     if (expr.op == Op::Call || expr.op == Op::In) {
-      return fmt::format("{}{}({})", parts[0], expr.op == Op::In ? " IN " : "", fmt::join(parts.begin() + 1, parts.end(), ", "));
+      return fmt::format("{}{}({})", parts[0], expr.op == Op::In ? " IN " : "",
+                         fmt::join(parts.begin() + 1, parts.end(), ", "));
     }
     const std::string_view name = ast::spelling(expr.op);
     if (parser::isAlpha(name[0])) return fmt::format("{}({})", name, fmt::join(parts, ", "));
@@ -61,6 +62,8 @@ class JoinWriter {
 
 }  // namespace
 
-std::vector<std::string> linesOf(const Join& join, const TermWriter& writer) { return JoinWriter(join, writer).lines(); }
+std::vector<std::string> linesOf(const Join& join, const TermWriter& writer) {
+  return JoinWriter(join, writer).lines();
+}
 
 }  // namespace weir::engine

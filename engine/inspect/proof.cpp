@@ -17,7 +17,8 @@ struct Solution {
 
 class Collector final : public Sink {
  public:
-  Collector(std::span<const Id> wanted, std::size_t width, std::size_t most) : wanted_(wanted), width_(width), most_(most) {}
+  Collector(std::span<const Id> wanted, std::size_t width, std::size_t most)
+      : wanted_(wanted), width_(width), most_(most) {}
 
   void accept(unsigned /*port*/, const Id* row, Count /*count*/, Rank rank) override {
     if (std::equal(wanted_.begin(), wanted_.end(), row)) solutions.push_back({Tuple(row, row + width_), rank});
@@ -101,8 +102,10 @@ class Prover {
   }
   void addPremises(const Source& source, std::span<const Id> row, Step& step) {
     for (const Branch& branch : source) {
-      const std::vector<Solution> found = solve(narrowed(branch, {branch.output.data(), row.size()}, row), row, kMostTried);
-      const auto lowest = std::min_element(found.begin(), found.end(), [](auto& a, auto& b) { return a.rank < b.rank; });
+      const std::vector<Solution> found =
+          solve(narrowed(branch, {branch.output.data(), row.size()}, row), row, kMostTried);
+      const auto lowest =
+          std::min_element(found.begin(), found.end(), [](auto& a, auto& b) { return a.rank < b.rank; });
       if (lowest != found.end()) return addPremises(branch.body, lowest->row.data() + row.size(), step);
     }
   }
@@ -120,8 +123,11 @@ class Prover {
     std::multimap<Id, Id> next;
     for (const Branch& branch : edges) {
       for (const Solution& edge : solve(branch, row.first(1), SIZE_MAX)) {
-        const auto isIt = [&](const Quad& goal) { return goal[kSubject] == edge.row[1] && goal[kObject] == edge.row[2]; };
-        if (edge.rank != kUnknownRank || std::none_of(open_.begin(), open_.end(), isIt)) next.emplace(edge.row[1], edge.row[2]);
+        const auto isIt = [&](const Quad& goal) {
+          return goal[kSubject] == edge.row[1] && goal[kObject] == edge.row[2];
+        };
+        if (edge.rank != kUnknownRank || std::none_of(open_.begin(), open_.end(), isIt))
+          next.emplace(edge.row[1], edge.row[2]);
       }
     }
     std::map<Id, Id> previous;
@@ -144,7 +150,9 @@ class Prover {
       for (std::size_t at = 0; !rule->findings && at < rule->width * rule->source.size(); at += 4) {
         const Branch& branch = rule->source[at / rule->width];
         const std::span<const Operand> head(branch.output.data() + at % rule->width, 4);
-        if (!std::equal(head.begin(), head.end(), goal.begin(), [](Operand a, Id b) { return a.isVariable() || a.term() == b; })) continue;
+        if (!std::equal(head.begin(), head.end(), goal.begin(),
+                        [](Operand a, Id b) { return a.isVariable() || a.term() == b; }))
+          continue;
         const Branch query = narrowed(branch, head, goal);
         for (const Solution& found : solve(query, goal, SIZE_MAX)) {
           if ((found.rank >= rank && rank != kUnknownRank) || steps.size() == kMostTried) continue;
@@ -161,7 +169,8 @@ class Prover {
     if (proved_.contains(goal) || store_[store_.find(goal)].has(flag::kAsserted)) return true;
     if (!open_.insert(goal).second) return false;
     for (const Step& step : derivationsOf(goal)) {
-      if (!std::all_of(step.premises.begin(), step.premises.end(), [&](const Quad& premise) { return prove(premise); })) continue;
+      if (!std::all_of(step.premises.begin(), step.premises.end(), [&](const Quad& premise) { return prove(premise); }))
+        continue;
       proved_[goal] = step;
       break;
     }
@@ -173,7 +182,8 @@ class Prover {
     constexpr std::size_t kDeepestIndent = 200;
     out_ += indent + writer_.text(quad);
     const auto found = proved_.find(quad);
-    if (found == proved_.end()) return void(out_ += store_[store_.find(quad)].has(flag::kAsserted) ? "  asserted\n" : "  derived\n");
+    if (found == proved_.end())
+      return void(out_ += store_[store_.find(quad)].has(flag::kAsserted) ? "  asserted\n" : "  derived\n");
     const bool isNew = written_.insert(quad).second;
     out_ += fmt::format("  by {}{}\n", found->second.rule, isNew ? "" : ", as above");
     if (!isNew) return;
@@ -193,6 +203,8 @@ class Prover {
 
 }  // namespace
 
-std::string proofOf(const Quad& quad, Database& database, const TermWriter& writer) { return Prover(database, writer).run(quad); }
+std::string proofOf(const Quad& quad, Database& database, const TermWriter& writer) {
+  return Prover(database, writer).run(quad);
+}
 
 }  // namespace weir::engine

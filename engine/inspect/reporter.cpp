@@ -41,12 +41,14 @@ void ReportKinds::add(std::string_view list) {
   }
 }
 
-Reporter::Reporter(const Runtime& runtime, ReportKinds kinds, const Prefixes& prefixes, const std::string& sizesPath, Print print)
+Reporter::Reporter(const Runtime& runtime, ReportKinds kinds, const Prefixes& prefixes, const std::string& sizesPath,
+                   Print print)
     : runtime_(runtime),
       kinds_(std::move(kinds)),
       writer_(runtime.database.terms),
       print_(std::move(print)),
-      totalsEvery_(kinds_.memoryEvery > 0 ? kinds_.memoryEvery : (kinds_.memoriesEvery > 0 ? kinds_.memoriesEvery : kUsualInterval)) {
+      totalsEvery_(kinds_.memoryEvery > 0 ? kinds_.memoryEvery
+                                          : (kinds_.memoriesEvery > 0 ? kinds_.memoriesEvery : kUsualInterval)) {
   writer_.usePrefixes(&prefixes);
   if (sizesPath.empty()) return;
   sizes_ = std::make_unique<OutputFile>(sizesPath, OutputFile::Options{});
@@ -73,7 +75,8 @@ void Reporter::onChange(const Quad& quad, bool isAdded) {
 }
 
 void Reporter::onOperation(std::string_view operation, std::size_t quads) {
-  if (wants("rdf-operations")) print_(fmt::format("rdf-operations {}: unit {}, {} quads", operation, runtime_.counters.units, quads));
+  if (wants("rdf-operations"))
+    print_(fmt::format("rdf-operations {}: unit {}, {} quads", operation, runtime_.counters.units, quads));
 }
 
 void Reporter::onExecute(std::size_t queued) {
@@ -93,12 +96,13 @@ void Reporter::reportTotals() {
   forEachNode([&](const Node& node) { rows += node.size(); });
   if (kinds_.memoryEvery > 0) {
     print_(fmt::format("memory after {} units: {} quads, {} terms, {} rows in nodes, {} instances queued",
-                       runtime_.counters.units, database.store.size(), database.terms.size(), rows, database.agenda.size()));
+                       runtime_.counters.units, database.store.size(), database.terms.size(), rows,
+                       database.agenda.size()));
   }
   if (!sizes_) return;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  sizes_->text += fmt::format("{},{:.3f},{},{},{},{}\n", runtime_.counters.units, elapsed.count(), database.store.size(),
-                              database.terms.size(), rows, database.agenda.size());
+  sizes_->text += fmt::format("{},{:.3f},{},{},{},{}\n", runtime_.counters.units, elapsed.count(),
+                              database.store.size(), database.terms.size(), rows, database.agenda.size());
   sizes_->flush();
 }
 
@@ -108,7 +112,8 @@ void Reporter::onUnitDone() {
   if (kinds_.memoriesEvery == 0 || units % kinds_.memoriesEvery != 0) return;
   print_(fmt::format("memories after {} units: store: {} quads", units, runtime_.database.store.size()));
   forEachNode([&](const Node& node) {
-    print_(fmt::format("memories after {} units: {} #{} of {}: {} rows", units, node.label(), node.serial, node.owner, node.size()));
+    print_(fmt::format("memories after {} units: {} #{} of {}: {} rows", units, node.label(), node.serial, node.owner,
+                       node.size()));
   });
 }
 

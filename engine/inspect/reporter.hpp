@@ -27,7 +27,8 @@ class Reporter final : public Tracer {
   using Print = std::function<void(const std::string& line)>;
 
   /// `sizesPath` may be empty.
-  Reporter(const Runtime& runtime, ReportKinds kinds, const Prefixes& prefixes, const std::string& sizesPath, Print print);
+  Reporter(const Runtime& runtime, ReportKinds kinds, const Prefixes& prefixes, const std::string& sizesPath,
+           Print print);
 
   void onInstance(Fate fate, const RuleInfo& rule, bool modifies, const Id* row) override;
   void onChange(const Quad& quad, bool isAdded) override;

@@ -24,7 +24,8 @@ class Counter final : public Sink {
 /// A WHERE clause cut short after some of its patterns and filters.
 class Beginning {
  public:
-  Beginning(const ast::Pattern& where, std::size_t steps, const parser::SourceText& source) : left_(steps), source_(source) {
+  Beginning(const ast::Pattern& where, std::size_t steps, const parser::SourceText& source)
+      : left_(steps), source_(source) {
     pattern = cut(where);
   }
 
@@ -43,7 +44,9 @@ class Beginning {
     }
     return text;
   }
-  std::string textOf(const ast::Term& term) const { return term.isNone() ? "(path)" : (term.isBlank() ? "[]" : textOf(term.span)); }
+  std::string textOf(const ast::Term& term) const {
+    return term.isNone() ? "(path)" : (term.isBlank() ? "[]" : textOf(term.span));
+  }
   bool take(std::string text, std::uint64_t at) {
     if (left_ == 0) return false;
     --left_;
@@ -97,13 +100,16 @@ Count countSolutions(const ast::Rule& rule, const RuleFile& file, Runtime& runti
   return counter.total;
 }
 
-std::string counted(Count count) { return count >= kMostCounted ? fmt::format("{}+", kMostCounted) : std::to_string(count); }
+std::string counted(Count count) {
+  return count >= kMostCounted ? fmt::format("{}+", kMostCounted) : std::to_string(count);
+}
 
 /// The events themselves are gone, so only the state of the pattern can tell.
 std::string ofEventPattern(const ast::Rule& syntax, const Runtime& runtime) {
   std::size_t partial = 0;
   for (const auto& [serial, node] : runtime.database.network.nodes()) {
-    if (node->owner == syntax.annotations.name && dynamic_cast<const PatternNode*>(node) != nullptr) partial += node->size();
+    if (node->owner == syntax.annotations.name && dynamic_cast<const PatternNode*>(node) != nullptr)
+      partial += node->size();
   }
   return fmt::format("its event pattern holds {} partial matches; {}\n", partial,
                      runtime.timeline.clock() ? "a timeout needs the clock to pass it (--advance-to)"
@@ -124,7 +130,8 @@ std::string whyNot(const ast::Rule& rule, const RuleFile& file, Runtime& runtime
     partial.query.where = std::move(beginning.pattern);
     const Count count = countSolutions(partial, file, runtime);
     out += fmt::format("{:>9}  {}\n", counted(count), beginning.last);
-    if (count == 0) return out + fmt::format("the matches run out at {}: {}\n", file.source->where(beginning.offset), beginning.last);
+    if (count == 0)
+      return out + fmt::format("the matches run out at {}: {}\n", file.source->where(beginning.offset), beginning.last);
   }
   const Count count = countSolutions(rule, file, runtime);
   if (count == 0) return out + "the matches run out after the WHERE clause, at HAVING, VALUES, LIMIT or OFFSET\n";

@@ -66,7 +66,8 @@ class Xz final : public Codec {
     const lzma_ret result = lzma_code(&stream_, LZMA_RUN);
     in = in.last(stream_.avail_in);
     out = out.last(stream_.avail_out);
-    if (result != LZMA_STREAM_END) return result == LZMA_OK || result == LZMA_BUF_ERROR ? State::Within : State::Damaged;
+    if (result != LZMA_STREAM_END)
+      return result == LZMA_OK || result == LZMA_BUF_ERROR ? State::Within : State::Damaged;
     restart();
     return State::Between;
   }

@@ -48,22 +48,39 @@ std::string stemOf(std::string_view path) {
 
 std::optional<GraphFormat> graphFormatNamed(std::string_view name) {
   using enum GraphFormat;
-  return lookUp<GraphFormat>(name, {{"trig", TriG}, {"ttl", Turtle}, {"turtle", Turtle}, {"n3", Turtle}, {"nq", NQuads},
-                                    {"n-quads", NQuads}, {"nt", NTriples}, {"n-triples", NTriples}, {"rdf", RdfXml},
+  return lookUp<GraphFormat>(name, {{"trig", TriG},
+                                    {"ttl", Turtle},
+                                    {"turtle", Turtle},
+                                    {"n3", Turtle},
+                                    {"nq", NQuads},
+                                    {"n-quads", NQuads},
+                                    {"nt", NTriples},
+                                    {"n-triples", NTriples},
+                                    {"rdf", RdfXml},
                                     {"owl", RdfXml}});
 }
 
 std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type) {
   using enum GraphFormat;
-  return lookUp<GraphFormat>(parser::trimmed(type.substr(0, type.find(';'))),
-                             {{"application/trig", TriG}, {"text/turtle", Turtle}, {"application/n-quads", NQuads},
-                              {"application/n-triples", NTriples}, {"application/rdf+xml", RdfXml}});
+  return lookUp<GraphFormat>(parser::trimmed(type.substr(0, type.find(';'))), {{"application/trig", TriG},
+                                                                               {"text/turtle", Turtle},
+                                                                               {"application/n-quads", NQuads},
+                                                                               {"application/n-triples", NTriples},
+                                                                               {"application/rdf+xml", RdfXml}});
 }
 
 std::optional<RowFormat> rowFormatNamed(std::string_view name) {
   using enum RowFormat;
-  return lookUp<RowFormat>(name, {{"csv", Csv}, {"tsv", Tsv}, {"json", Json}, {"srj", Json}, {"jsonl", JsonLines},
-                                  {"ndjson", JsonLines}, {"xml", Xml}, {"srx", Xml}, {"table", Table}, {"excel", Excel}});
+  return lookUp<RowFormat>(name, {{"csv", Csv},
+                                  {"tsv", Tsv},
+                                  {"json", Json},
+                                  {"srj", Json},
+                                  {"jsonl", JsonLines},
+                                  {"ndjson", JsonLines},
+                                  {"xml", Xml},
+                                  {"srx", Xml},
+                                  {"table", Table},
+                                  {"excel", Excel}});
 }
 
 bool isRemote(std::string_view location) {

@@ -60,7 +60,8 @@ void GraphWriter::writeGraph(std::span<const Quad> quads) {
 
 void GraphWriter::write() {
   if (format_ == GraphFormat::Turtle || format_ == GraphFormat::NTriples) {
-    for (Quad& quad : quads_) hasLostGraphs_ = std::exchange(quad[kGraph], id::kDefaultGraph) != id::kDefaultGraph || hasLostGraphs_;
+    for (Quad& quad : quads_)
+      hasLostGraphs_ = std::exchange(quad[kGraph], id::kDefaultGraph) != id::kDefaultGraph || hasLostGraphs_;
   }
   groupQuads(quads_);
   if (format_ == GraphFormat::NQuads || format_ == GraphFormat::NTriples) {
@@ -70,7 +71,8 @@ void GraphWriter::write() {
       file_.text += fmt::format("@prefix {}: <{}> .\n", (*prefixes_)[declared_].first, (*prefixes_)[declared_].second);
     }
     for (auto first = quads_.begin(); first != quads_.end();) {
-      const auto end = std::find_if(first, quads_.end(), [&](const Quad& quad) { return quad[kGraph] != (*first)[kGraph]; });
+      const auto end =
+          std::find_if(first, quads_.end(), [&](const Quad& quad) { return quad[kGraph] != (*first)[kGraph]; });
       writeGraph({std::exchange(first, end), end});
     }
   }

@@ -141,7 +141,8 @@ class Transfer final : public parser::ByteSource {
 std::string RemoteAccess::check(const std::string& address) const {
   std::string sent = isRemote(address) ? normalised(address) : "";
   if (sent.empty()) throw Error(fmt::format("<{}> is not an http or https address", parser::excerpt(address)));
-  if (std::none_of(prefixes_.begin(), prefixes_.end(), [&](const std::string& prefix) { return isCovered(sent, prefix); })) {
+  if (std::none_of(prefixes_.begin(), prefixes_.end(),
+                   [&](const std::string& prefix) { return isCovered(sent, prefix); })) {
     throw Error(fmt::format("<{}> may not be reached; allow it with --allow-remote=PREFIX", parser::excerpt(address)));
   }
   return sent;

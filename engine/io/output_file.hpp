@@ -10,7 +10,7 @@ class OutputFile {
  public:
   struct Options {
     bool appends = false;
-    bool staysOpen = true;   ///< if not, it is opened for each write, so that there can be thousands
+    bool staysOpen = true;    ///< if not, it is opened for each write, so that there can be thousands
     bool isThreaded = false;  ///< a full buffer is written while the next one fills
   };
 

@@ -11,10 +11,12 @@ std::string pathFor(std::string path, const std::string& rule) {
   constexpr std::string_view kPlaceholder = "{rule}";
   std::string name;
   for (const char c : rule) {
-    const bool isPlain = static_cast<unsigned char>(c) >= ' ' && c != '/' && c != '\\' && c != '%' && (c != '.' || !name.empty());
+    const bool isPlain =
+        static_cast<unsigned char>(c) >= ' ' && c != '/' && c != '\\' && c != '%' && (c != '.' || !name.empty());
     name += isPlain ? std::string(1, c) : (c == '.' ? "%2E" : parser::percentEncode({&c, 1}));
   }
-  for (std::size_t at = path.find(kPlaceholder); at != std::string::npos; at = path.find(kPlaceholder, at + name.size())) {
+  for (std::size_t at = path.find(kPlaceholder); at != std::string::npos;
+       at = path.find(kPlaceholder, at + name.size())) {
     path.replace(at, kPlaceholder.size(), name);
   }
   return path;
@@ -37,7 +39,8 @@ Outputs::Outputs(Dictionary& terms, OutputOptions options, Warn warn)
 void Outputs::addPrefix(const std::string& prefix, const std::string& iri) {
   constexpr std::size_t kMostPrefixes = 256;
   const auto isTaken = [&](const auto& known) { return known.first == prefix || known.second == iri; };
-  if (options_.usesPrefixes && prefixes_.size() < kMostPrefixes && std::none_of(prefixes_.begin(), prefixes_.end(), isTaken)) {
+  if (options_.usesPrefixes && prefixes_.size() < kMostPrefixes &&
+      std::none_of(prefixes_.begin(), prefixes_.end(), isTaken)) {
     prefixes_.emplace_back(prefix, iri);
   }
 }
@@ -57,7 +60,8 @@ void Outputs::declare(const RuleInfo& rule) {
   Sheet& sheet = *(route.sheet = &sheets_[pathFor(target.path, rule.name)]);
   const std::optional<RowFormat> bySuffix = rowFormatNamed(suffixOf(target.path));
   const bool isExcel = bySuffix == RowFormat::Csv && options_.selectFormat == RowFormat::Excel;
-  sheet.format = target.format.value_or(bySuffix && !isExcel ? *bySuffix : options_.selectFormat.value_or(RowFormat::Csv));
+  sheet.format =
+      target.format.value_or(bySuffix && !isExcel ? *bySuffix : options_.selectFormat.value_or(RowFormat::Csv));
   sheet.appends = target.appends;
   ++(rule.asks ? sheet.asks : sheet.selects);
   sheet.hasStandingSelect = sheet.hasStandingSelect || (rule.selects && !rule.isQuery);
@@ -81,7 +85,8 @@ OutputFile& Outputs::file(const std::string& path, bool appends) {
   std::unique_ptr<OutputFile>& found = files_[path];
   const bool staysOpen = path == "-" || files_.size() <= kMostOpen;
   try {
-    if (!found) found = std::make_unique<OutputFile>(path, OutputFile::Options{appends, staysOpen, options_.isThreaded});
+    if (!found)
+      found = std::make_unique<OutputFile>(path, OutputFile::Options{appends, staysOpen, options_.isThreaded});
   } catch (const Error&) {
     files_.erase(path);
     throw;
@@ -108,15 +113,18 @@ void Outputs::open(const std::string& path, Sheet& sheet) {
   sheet.writer->begin(!sheet.file->hadContent());
 }
 
-std::unique_ptr<GraphWriter> Outputs::makeGraphWriter(const std::string& path, std::optional<GraphFormat> format, bool appends) {
+std::unique_ptr<GraphWriter> Outputs::makeGraphWriter(const std::string& path, std::optional<GraphFormat> format,
+                                                      bool appends) {
   if (!format) format = graphFormatNamed(suffixOf(path));
-  return std::make_unique<GraphWriter>(format.value_or(options_.constructFormat.value_or(GraphFormat::TriG)), abbreviating_,
-                                       options_.declaresPrefixes ? &prefixes_ : nullptr, file(path, appends));
+  return std::make_unique<GraphWriter>(format.value_or(options_.constructFormat.value_or(GraphFormat::TriG)),
+                                       abbreviating_, options_.declaresPrefixes ? &prefixes_ : nullptr,
+                                       file(path, appends));
 }
 
 void Outputs::open() {
   for (auto& [path, sheet] : sheets_) open(path, sheet);
-  for (auto& [path, writer] : graphs_) writer = makeGraphWriter(path, options_.construct.format, options_.construct.appends);
+  for (auto& [path, writer] : graphs_)
+    writer = makeGraphWriter(path, options_.construct.format, options_.construct.appends);
   if (!options_.late.empty()) late_ = makeGraphWriter(options_.late, {}, false);
 }
 
@@ -128,7 +136,9 @@ void Outputs::onStart(const RuleInfo& rule) {
   byNumber_[rule.number] = &route;
 }
 
-Outputs::Route* Outputs::routeOf(const RuleInfo& rule) { return rule.number < byNumber_.size() ? byNumber_[rule.number] : nullptr; }
+Outputs::Route* Outputs::routeOf(const RuleInfo& rule) {
+  return rule.number < byNumber_.size() ? byNumber_[rule.number] : nullptr;
+}
 
 void Outputs::writeCells(Sheet& sheet, const Route& route, bool isAdded) {
   if (sheet.leading > 0) sheet.cells[0] = signs_[isAdded ? 1 : 0];
@@ -153,7 +163,8 @@ void Outputs::onBoolean(const RuleInfo& rule, bool answer) {
     sheet.cells.back() = answer ? id::kTrue : id::kFalse;
     return writeCells(sheet, *route, true);
   }
-  if (!std::exchange(sheet.hasAnswered, true) || !isDocument(sheet.format)) writeBoolean(sheet.format, answer, sheet.file->text);
+  if (!std::exchange(sheet.hasAnswered, true) || !isDocument(sheet.format))
+    writeBoolean(sheet.format, answer, sheet.file->text);
   sheet.file->wrote();
 }
 

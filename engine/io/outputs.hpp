@@ -87,7 +87,8 @@ class Outputs {
 
   OutputFile& file(const std::string& path, bool appends);
   void open(const std::string& path, Sheet& sheet);
-  std::unique_ptr<GraphWriter> makeGraphWriter(const std::string& path, std::optional<GraphFormat> format, bool appends);
+  std::unique_ptr<GraphWriter> makeGraphWriter(const std::string& path, std::optional<GraphFormat> format,
+                                               bool appends);
   Route* routeOf(const RuleInfo& rule);
   void writeCells(Sheet& sheet, const Route& route, bool isAdded);
   void write(GraphWriter& writer);

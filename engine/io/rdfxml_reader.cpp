@@ -14,7 +14,9 @@ namespace {
 using parser::Piece;
 using parser::TermKind;
 
-std::string_view textOf(const unsigned char* bytes, std::size_t size) { return {reinterpret_cast<const char*>(bytes), size}; }
+std::string_view textOf(const unsigned char* bytes, std::size_t size) {
+  return {reinterpret_cast<const char*>(bytes), size};
+}
 
 std::string_view textOf(raptor_uri* uri) {
   std::size_t size = 0;
@@ -51,8 +53,10 @@ class RdfXmlReader final : public parser::PieceReader {
     isDone_ = chunk.empty();
     size_ += chunk.size();
     if (!options_.wholeDocument && size_ > options_.limits.unitSize) {
-      fail(fmt::format("the document is larger than {} bytes (--max-unit-size); read it with --input-document", options_.limits.unitSize));
-    } else if (raptor_parser_parse_chunk(parser_.get(), reinterpret_cast<const unsigned char*>(chunk.data()), chunk.size(), isDone_ ? 1 : 0) != 0) {
+      fail(fmt::format("the document is larger than {} bytes (--max-unit-size); read it with --input-document",
+                       options_.limits.unitSize));
+    } else if (raptor_parser_parse_chunk(parser_.get(), reinterpret_cast<const unsigned char*>(chunk.data()),
+                                         chunk.size(), isDone_ ? 1 : 0) != 0) {
       fail("this is not RDF/XML");
     }
     if (failure_) {
@@ -76,7 +80,8 @@ class RdfXmlReader final : public parser::PieceReader {
   }
 
   static void onMessage(void* self, raptor_log_message* message) {
-    if (message->level >= RAPTOR_LOG_LEVEL_ERROR) static_cast<RdfXmlReader*>(self)->fail(message->text, message->locator);
+    if (message->level >= RAPTOR_LOG_LEVEL_ERROR)
+      static_cast<RdfXmlReader*>(self)->fail(message->text, message->locator);
   }
   /// The document's own labels get a mark at both ends, as they could end in a full stop or clash with a number.
   static unsigned char* onBlank(void* self, unsigned char* own) {
@@ -105,7 +110,8 @@ class RdfXmlReader final : public parser::PieceReader {
   }
   Piece::Index term(const raptor_term& term) {
     if (term.type == RAPTOR_TERM_TYPE_URI) return add(TermKind::Iri, textOf(term.value.uri));
-    if (term.type == RAPTOR_TERM_TYPE_BLANK) return add(TermKind::Blank, textOf(term.value.blank.string, term.value.blank.string_len));
+    if (term.type == RAPTOR_TERM_TYPE_BLANK)
+      return add(TermKind::Blank, textOf(term.value.blank.string, term.value.blank.string_len));
     const raptor_term_literal_value& literal = term.value.literal;
     const std::string_view text = textOf(literal.string, literal.string_len);
     if (literal.datatype != nullptr) return add(TermKind::Typed, text, add(TermKind::Iri, textOf(literal.datatype)));

@@ -53,9 +53,9 @@ class ReadAhead final : public parser::PieceReader {
 
   void fetch() {
     std::unique_lock lock(mutex_);
-    while (!changed_.wait_for(lock, std::chrono::milliseconds(isStarved_ ? 0 : kMillisecondsBetweenWaits),
-                              [&] { return !ready_.empty() || isStarved_; }) ||
-           ready_.empty()) {
+    while (!changed_.wait_for(lock, std::chrono::milliseconds(isStarved_ ? 0 : kMillisecondsBetweenWaits), [&] {
+      return !ready_.empty() || isStarved_;
+    }) || ready_.empty()) {
       isStarved_ = false;
       lock.unlock();
       if (onWait_) onWait_();

@@ -14,12 +14,15 @@ namespace {
 
 using Kind = ast::Term::Kind;
 
-[[noreturn]] void fail(std::string_view cause) { throw Error(fmt::format("the reply is not a SPARQL result: {}", cause)); }
+[[noreturn]] void fail(std::string_view cause) {
+  throw Error(fmt::format("the reply is not a SPARQL result: {}", cause));
+}
 
 ast::Term termOf(std::string_view type, std::string text, const std::string& datatype, const std::string& language) {
   if (type == "uri") return {Kind::Iri, std::move(text)};
   if (type == "bnode") return {Kind::Blank, std::move(text)};
-  if (type != "literal" && type != "typed-literal") fail(fmt::format("it has a term of type \"{}\"", parser::excerpt(type)));
+  if (type != "literal" && type != "typed-literal")
+    fail(fmt::format("it has a term of type \"{}\"", parser::excerpt(type)));
   if (language.empty()) return {datatype.empty() ? Kind::String : Kind::Typed, std::move(text), datatype};
   if (!isLanguageTag(language)) fail(fmt::format("\"{}\" is not a language tag", parser::excerpt(language)));
   return {Kind::LangString, std::move(text), language};
@@ -56,7 +59,9 @@ class XmlReader {
     XML_SetUserData(parser_.get(), this);
     XML_SetElementHandler(
         parser_.get(),
-        [](void* self, const char* name, const char** attributes) { guarded(self, &XmlReader::open, name, attributes); },
+        [](void* self, const char* name, const char** attributes) {
+          guarded(self, &XmlReader::open, name, attributes);
+        },
         [](void* self, const char* name) { guarded(self, &XmlReader::close, name); });
     XML_SetCharacterDataHandler(parser_.get(), [](void* self, const char* data, int size) {
       guarded(self, &XmlReader::addText, std::string_view(data, size));

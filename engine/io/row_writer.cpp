@@ -71,7 +71,9 @@ class Separated final : public WriterBase {
     const bool isExcel = format_ == RowFormat::Excel;
     if (isExcel && couldBeFormula(term)) field_.insert(0, 1, '\'');
     // In some countries a spreadsheet splits at semicolons.
-    const auto needsQuotes = [&](char c) { return c == '"' || c == ',' || c == '\n' || c == '\r' || (isExcel && (c == ';' || c == '\t')); };
+    const auto needsQuotes = [&](char c) {
+      return c == '"' || c == ',' || c == '\n' || c == '\r' || (isExcel && (c == ';' || c == '\t'));
+    };
     if (std::none_of(field_.begin(), field_.end(), needsQuotes)) return void(out_ += field_);
     out_ += '"';
     for (const char c : field_) out_.append(c == '"' ? 2 : 1, c);
@@ -113,7 +115,8 @@ class Json final : public WriterBase {
     out_.append(R"(:{"type":")").append(value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode"));
     appendQuoted(bare(id), out_.append(R"(","value":)"));
     if (value.isLiteral() && value.type != Type::String) {
-      appendQuoted(bare(value.tag), out_.append(value.type == Type::LangString ? R"(,"xml:lang":)" : R"(,"datatype":)"));
+      appendQuoted(bare(value.tag),
+                   out_.append(value.type == Type::LangString ? R"(,"xml:lang":)" : R"(,"datatype":)"));
     }
     out_ += '}';
   }
@@ -139,7 +142,8 @@ class Xml final : public WriterBase {
       const std::string_view element = value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode");
       out_.append("<binding name=\"").append(columns_[i]).append("\"><").append(element);
       if (value.isLiteral() && value.type != Type::String) {
-        appendMarkupEscaped(bare(value.tag), out_.append(value.type == Type::LangString ? " xml:lang=\"" : " datatype=\""));
+        appendMarkupEscaped(bare(value.tag),
+                            out_.append(value.type == Type::LangString ? " xml:lang=\"" : " datatype=\""));
         out_ += '"';
       }
       appendMarkupEscaped(bare(cells[i]), out_.append(">"));

@@ -22,7 +22,8 @@ std::string ServiceClient::queryFor(const operation::Service& call, std::span<co
   // Some endpoints undo \u escapes before they parse, so a "u" must not follow an escaped backslash.
   for (std::size_t at = row.find('\\'); at != std::string::npos; at = row.find('\\', at + 2)) {
     const std::string_view rest = std::string_view(row).substr(at);
-    if (rest.starts_with("\\\\u") || rest.starts_with("\\\\U")) row.replace(at + 2, 1, rest[2] == 'u' ? "\\u0075" : "\\u0055");
+    if (rest.starts_with("\\\\u") || rest.starts_with("\\\\U"))
+      row.replace(at + 2, 1, rest[2] == 'u' ? "\\u0075" : "\\u0055");
   }
   return fmt::format("{}\nSELECT * WHERE {{ VALUES ({} ) {{ ({} ) }}\n{}\n}}", call.prologue, names, row, call.pattern);
 }
@@ -44,11 +45,13 @@ std::string ServiceClient::replyTo(const std::string& endpoint, const std::strin
   if (const auto found = byRequest_.find(reply.request); found != byRequest_.end()) return found->second->text;
 
   const HttpReply answer = fetch({endpoint, "application/sparql-results+json, application/sparql-results+xml;q=0.9",
-                                  "query=" + parser::percentEncode(query)}, access_, onWait_);
+                                  "query=" + parser::percentEncode(query)},
+                                 access_, onWait_);
   std::string chunk(kChunk, '\0');
   while (const std::size_t count = answer.body->read(chunk.data(), chunk.size())) {
     if (reply.text.append(chunk, 0, count).size() <= options.replySize) continue;
-    throw Error(fmt::format("the reply of <{}> is larger than {} bytes (--max-service-size)", endpoint, options.replySize));
+    throw Error(
+        fmt::format("the reply of <{}> is larger than {} bytes (--max-service-size)", endpoint, options.replySize));
   }
   cached_ += sizeOf(reply);
   const Reply& kept = replies_.emplace_back(reply);
@@ -59,7 +62,8 @@ std::string ServiceClient::replyTo(const std::string& endpoint, const std::strin
 
 std::vector<Tuple> ServiceClient::call(const operation::Service& call, std::span<const Id> request) {
   if (terms_[request[0]].type != Type::Iri) throw Error("the endpoint of SERVICE is not bound to an IRI");
-  const ResultSet results = readResults(replyTo(std::string(terms_[request[0]].text()), queryFor(call, request.subspan(1))));
+  const ResultSet results =
+      readResults(replyTo(std::string(terms_[request[0]].text()), queryFor(call, request.subspan(1))));
   std::map<std::string, Id> blanks;
   std::vector<Tuple> rows;
   for (const ResultSet::Solution& solution : results.solutions) {
@@ -77,7 +81,8 @@ std::vector<Tuple> ServiceClient::call(const operation::Service& call, std::span
       agrees = agrees && (value == id::kUnbound || value == request[i + 1] ||
                           equalValues(terms_[value], terms_[request[i + 1]]) == Truth::True);
     }
-    if (agrees) std::transform(call.received.begin(), call.received.end(), std::back_inserter(rows.emplace_back()), valueOf);
+    if (agrees)
+      std::transform(call.received.begin(), call.received.end(), std::back_inserter(rows.emplace_back()), valueOf);
   }
   return rows;
 }

@@ -21,7 +21,8 @@ std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::Byt
   return parser::makeReader(std::move(source), options);
 }
 
-UnitReader::UnitReader(std::unique_ptr<parser::PieceReader> reader, Options options, Dictionary& terms, std::uint64_t& scopes)
+UnitReader::UnitReader(std::unique_ptr<parser::PieceReader> reader, Options options, Dictionary& terms,
+                       std::uint64_t& scopes)
     : reader_(std::move(reader)), options_(std::move(options)), terms_(terms), scopes_(scopes) {
   openScope();
 }
@@ -56,7 +57,8 @@ void UnitReader::takePiece() {
   }
   ids_.assign(piece_.terms.size(), id::kUnbound);
   hashes_.clear();
-  for (const Piece::Term& term : piece_.terms) terms_.prefetch(hashes_.emplace_back(Dictionary::hashText(piece_.textOf(term))));
+  for (const Piece::Term& term : piece_.terms)
+    terms_.prefetch(hashes_.emplace_back(Dictionary::hashText(piece_.textOf(term))));
   for (const Piece::Quad& quad : piece_.quads) {
     block_.push_back({intern(quad.subject), intern(quad.predicate), intern(quad.object),
                       quad.graph == Piece::kNone ? options_.graph : intern(quad.graph)});

@@ -24,7 +24,9 @@ bool absorbEquality(Block& block, const Expr& test, const Dictionary& terms, boo
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const Expr& side = test.arguments[i];
     sides[i] = side.isVariable() ? Operand::variable(side.value) : Operand::constant(side.value);
-    const auto isStrictly = [&](const auto& entry) { return entry.second.operand == sides[i] && entry.second.isStrict(); };
+    const auto isStrictly = [&](const auto& entry) {
+      return entry.second.operand == sides[i] && entry.second.isStrict();
+    };
     if (side.isConstant() && side.value != id::kUnbound && side.value != id::kClock) {
       goesByTerm = goesByTerm || terms[side.value].type == Type::Iri;
     } else if (!side.isVariable() || std::none_of(block.scope.begin(), block.scope.end(), isStrictly)) {
@@ -51,7 +53,8 @@ void Translator::addConjuncts(const ast::Expression& expression, Conditions& out
 Relation Translator::filter(Relation relation, const Conditions& conditions, const Context& context) {
   // The plain tests go first, so that the memories of the others hold less.
   Conditions ordered = conditions;
-  std::stable_partition(ordered.begin(), ordered.end(), [](auto* test) { return !ast::containsOp(*test, isRelational); });
+  std::stable_partition(ordered.begin(), ordered.end(),
+                        [](auto* test) { return !ast::containsOp(*test, isRelational); });
   for (const ast::Expression* condition : ordered) {
     bool isPresent = true;
     if (const ast::Pattern* pattern = existencePattern(*condition, isPresent)) {
@@ -86,14 +89,16 @@ Relation Translator::once(Relation relation, const Context& context) {
   Algebra::forget(relation, Algebra::kSolution);
   Algebra::forget(relation, Algebra::kNow);
   Names names = Algebra::namesOf(relation);
-  const auto plan = std::make_shared<Plan>(Plan{operation::Once{}, names.size() + 2, {algebra_.project(relation, names)}});
+  const auto plan =
+      std::make_shared<Plan>(Plan{operation::Once{}, names.size() + 2, {algebra_.project(relation, names)}});
   names.insert(names.end(), {Algebra::kSolution, Algebra::kNow});
   Block block = Algebra::read(plan, names, relation);
   block.scope[Algebra::kSolution].isLoose = false;
   return {std::move(block)};
 }
 
-Relation Translator::prepare(Relation relation, const ast::Expression& expression, const Context& context, Names& made) {
+Relation Translator::prepare(Relation relation, const ast::Expression& expression, const Context& context,
+                             Names& made) {
   const auto visit = [&](const auto& self, const ast::Expression& part) -> void {
     if (ast::isAggregate(part.op)) return;
     const Id iri = part.op == Op::Call ? terms_.iri(part.term.text) : id::kUnbound;
@@ -128,7 +133,8 @@ Relation Translator::prepare(Relation relation, const ast::Expression& expressio
 
 Expr Translator::compileCall(const ast::Expression& expression, const Block& block) {
   if (expression.distinct) {
-    throw surroundings_.source.error(expression.term.span, "this function is not an aggregate, so it takes no DISTINCT");
+    throw surroundings_.source.error(expression.term.span,
+                                     "this function is not an aggregate, so it takes no DISTINCT");
   }
   Expr call = Expr::of(Op::Call, Expr::constant(terms_.iri(expression.term.text)));
   call.function = surroundings_.functions.find(expression.term.text);
@@ -142,7 +148,8 @@ Expr Translator::compileCall(const ast::Expression& expression, const Block& blo
 }
 
 Expr Translator::compile(const ast::Expression& expression, const Block& block) {
-  if (const auto found = prepared_.find(&expression); found != prepared_.end()) return block[found->second].operand.expr();
+  if (const auto found = prepared_.find(&expression); found != prepared_.end())
+    return block[found->second].operand.expr();
   switch (expression.op) {
     case Op::Variable: return block[algebra_.name(expression.term.text)].operand.expr();
     case Op::Constant: return Expr::constant(internTerm(expression.term, terms_));

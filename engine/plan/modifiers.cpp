@@ -34,7 +34,8 @@ Relation Translator::argument(Relation relation, Name name, const ast::Expressio
   if (!aggregate.arguments.empty()) return extend(std::move(relation), name, aggregate.arguments[0], context);
   // COUNT(DISTINCT *) counts a text that spells out the whole solution.
   Names variables = aggregate.distinct ? Algebra::namesOf(relation) : Names{};
-  std::erase_if(variables, [&](Name other) { return algebra_.isHidden(other) || algebra_.text(other).starts_with("_:"); });
+  std::erase_if(variables,
+                [&](Name other) { return algebra_.isHidden(other) || algebra_.text(other).starts_with("_:"); });
   const auto spell = std::make_shared<const Function>([](std::span<const Value> row, Dictionary&, Scratch& scratch) {
     std::string text;
     for (const Value& value : row) text.append(std::to_string(value.id)).append(" ");
@@ -48,7 +49,8 @@ Relation Translator::argument(Relation relation, Name name, const ast::Expressio
   return relation;
 }
 
-Relation Translator::grouping(Relation relation, const ast::Select& query, const Context& context, bool ignoresRemovals) {
+Relation Translator::grouping(Relation relation, const ast::Select& query, const Context& context,
+                              bool ignoresRemovals) {
   relation = inGraph(std::move(relation), context);
   Names columns = withGraph({}, context);
   for (const ast::Binding& key : query.groupBy) {
@@ -73,7 +75,8 @@ Relation Translator::grouping(Relation relation, const ast::Select& query, const
   }
   const std::size_t keys = operation.keys;
   relation = Algebra::unite(std::move(relation), std::move(empty));
-  Block block = Algebra::read(algebra_.memory(std::move(operation), relation, columns, ignoresRemovals), columns, relation);
+  Block block =
+      Algebra::read(algebra_.memory(std::move(operation), relation, columns, ignoresRemovals), columns, relation);
   for (const Name result : std::span(columns).subspan(keys)) block.scope[result].isLoose = true;
   return {std::move(block)};
 }
@@ -101,12 +104,14 @@ void Translator::orderBy(Selection& selection, const ast::Select& query, const C
 }
 
 /// ORDER BY comes before DISTINCT, so a row that is ordered by something it does not show takes its first place.
-void Translator::distinct(Selection& selection, const ast::Select& query, const Context& context, bool ignoresRemovals) {
+void Translator::distinct(Selection& selection, const ast::Select& query, const Context& context,
+                          bool ignoresRemovals) {
   const Names shown = withGraph(selection.projected, context);
   const auto isShown = [&](const Ordering& key) { return contains(shown, key.name); };
   Relation relation = inGraph(std::move(selection.relation), context);
   if (query.orderBy.empty() || std::all_of(selection.order.begin(), selection.order.end(), isShown)) {
-    selection.relation = {Algebra::read(algebra_.memory(operation::Set{}, relation, shown, ignoresRemovals), shown, relation)};
+    selection.relation = {
+        Algebra::read(algebra_.memory(operation::Set{}, relation, shown, ignoresRemovals), shown, relation)};
     return;
   }
   Names kept = shown;
@@ -126,7 +131,8 @@ Translator::Selection Translator::select(const ast::Select& query, const Context
   relation = filter(std::move(relation), having, context);
   if (query.values) relation = algebra_.join(std::move(relation), values(*query.values));
   for (const ast::Binding& binding : query.projection) {
-    if (binding.expression) relation = extend(std::move(relation), end(binding.variable).name, *binding.expression, context);
+    if (binding.expression)
+      relation = extend(std::move(relation), end(binding.variable).name, *binding.expression, context);
   }
   ast::Variables projected;
   ast::addProjected(query, projected);

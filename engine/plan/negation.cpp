@@ -99,7 +99,8 @@ Relation Translator::optional(Relation left, const ast::Pattern& pattern, const 
   Names keys = Algebra::namesOf(right);
   const bool isRandom = std::any_of(conditions.begin(), conditions.end(), usesOnce);
   const auto addKeys = [&](const Names& names) {
-    std::copy_if(names.begin(), names.end(), std::back_inserter(keys), [&](Name name) { return !contains(keys, name); });
+    std::copy_if(names.begin(), names.end(), std::back_inserter(keys),
+                 [&](Name name) { return !contains(keys, name); });
   };
   if (isRandom) addKeys(Algebra::namesOf(left));
   if (!conditions.empty()) addKeys(withGraph({}, context));
@@ -134,7 +135,8 @@ Relation Translator::minus(Relation left, const ast::Pattern& pattern, const Con
   Block kept = algebra_.single(inGraph(std::move(left), context), onRight);
   const Names keys = boundIn(kept, onRight);
   const auto outerValue = [&](Name name) {
-    return context.seed != nullptr && context.seed->tags.contains(name) ? context.seed->tags.at(name) : Algebra::kNoName;
+    return context.seed != nullptr && context.seed->tags.contains(name) ? context.seed->tags.at(name)
+                                                                        : Algebra::kNoName;
   };
   const auto isOwn = [&](Name key) { return !algebra_.isHidden(key) && outerValue(key) == Algebra::kNoName; };
   const auto isHashable = [&](Name key) {

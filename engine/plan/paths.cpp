@@ -46,7 +46,8 @@ Relation Translator::path(Relation left, const ast::Path& steps, End from, End t
     case Kind::Alternative: {
       if (left.size() > 1) left = {algebra_.single(std::move(left), {})};
       Relation all;
-      for (const ast::Path& part : steps.parts) all = Algebra::unite(std::move(all), path(left, part, from, to, context));
+      for (const ast::Path& part : steps.parts)
+        all = Algebra::unite(std::move(all), path(left, part, from, to, context));
       return all;
     }
     default: return repetition(std::move(left), steps, from, to, context);
@@ -72,7 +73,8 @@ Relation Translator::negatedSet(const ast::Path& steps, End from, End to, const 
   for (const bool isInverse : {false, true}) {
     std::vector<Id> excluded;
     for (const ast::Path& part : steps.parts) {
-      if ((part.kind == Kind::Inverse) == isInverse) excluded.push_back(terms_.iri((isInverse ? part.parts[0] : part).iri));
+      if ((part.kind == Kind::Inverse) == isInverse)
+        excluded.push_back(terms_.iri((isInverse ? part.parts[0] : part).iri));
     }
     if (excluded.empty() && (isInverse || !steps.parts.empty())) continue;
     const Name predicate = algebra_.hidden();

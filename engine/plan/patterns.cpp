@@ -100,7 +100,8 @@ Relation Translator::element(Relation left, const ast::Pattern& pattern, const C
 
 void Translator::addQuad(Block& block, const std::array<End, 4>& ends, Atom::Kind kind) {
   Atom atom{kind};
-  for (const End& at : ends) atom.terms.push_back(at.isConstant() ? Operand::constant(at.term) : block.declare(at.name));
+  for (const End& at : ends)
+    atom.terms.push_back(at.isConstant() ? Operand::constant(at.term) : block.declare(at.name));
   block.body.atoms.push_back(std::move(atom));
 }
 
@@ -224,8 +225,12 @@ Relation Translator::values(const ast::Table& table) {
 
 Relation Translator::service(Relation left, const ast::Pattern& pattern) {
   const parser::Span span = pattern.parts[0].span;
-  operation::Service call{pattern.prologue, surroundings_.source.text.substr(span.offset, span.length), {}, {},
-                          pattern.silent,   surroundings_.source.where(pattern.span.offset)};
+  operation::Service call{pattern.prologue,
+                          surroundings_.source.text.substr(span.offset, span.length),
+                          {},
+                          {},
+                          pattern.silent,
+                          surroundings_.source.where(pattern.span.offset)};
   ast::Variables inScope;
   ast::addInScope(pattern.parts[0], inScope);
   const End endpoint = end(pattern.term);

@@ -144,8 +144,8 @@ struct Service {
 /// A BDPL pattern, with a source for each EVENT. Its rows are the variables and then the match's number in its step.
 struct Events {
   struct Leaf {
-    Columns variables;  ///< which of the pattern's variables each column of the source is
-    Columns certain;    ///< those that are always bound
+    Columns variables;         ///< which of the pattern's variables each column of the source is
+    Columns certain;           ///< those that are always bound
     std::vector<Expr> guards;  ///< the filters that need variables of other events
   };
   struct Step {

@@ -74,7 +74,8 @@ class RulePlanner {
     if (plan_.offset > 0 || plan_.limit != UINT64_MAX) {
       const Names names = Algebra::namesOf(selection.relation);
       const operation::Slice slice{0, {}, std::exchange(plan_.offset, 0), std::exchange(plan_.limit, UINT64_MAX)};
-      selection.relation = {Algebra::read(algebra_.memory(slice, selection.relation, names), names, selection.relation)};
+      selection.relation = {
+          Algebra::read(algebra_.memory(slice, selection.relation, names), names, selection.relation)};
     }
     std::vector<End> described;
     for (const ast::Term& term : rule_.described) described.push_back(translator_.end(term));
@@ -116,7 +117,8 @@ class RulePlanner {
   Operand operand(const ast::Term& term) {
     if (term.isNone()) return Operand::constant(id::kDefaultGraph);
     if (term.isBlank()) {
-      return Operand::variable(blanks_.try_emplace(term.text, static_cast<std::uint32_t>(blanks_.size())).first->second);
+      return Operand::variable(
+          blanks_.try_emplace(term.text, static_cast<std::uint32_t>(blanks_.size())).first->second);
     }
     if (!term.isVariable()) return Operand::constant(internTerm(term, surroundings_.terms));
     const auto found = columnOf_.find(algebra_.name(term.text));
@@ -176,7 +178,9 @@ Id internTerm(const ast::Term& term, Dictionary& terms) {
   }
 }
 
-RulePlan planRule(const ast::Rule& rule, const Surroundings& surroundings) { return RulePlanner(rule, surroundings).run(); }
+RulePlan planRule(const ast::Rule& rule, const Surroundings& surroundings) {
+  return RulePlanner(rule, surroundings).run();
+}
 
 Source planMaintained(const ast::Rule& rule, const Surroundings& surroundings, bool overlays) {
   Translator translator(rule, surroundings);
@@ -193,7 +197,9 @@ Source planMaintained(const ast::Rule& rule, const Surroundings& surroundings, b
       forEachQuad(*rule.inserts, rule.with, [&](const std::array<const ast::Term*, 4>& terms) {
         for (const ast::Term* term : terms) {
           const End end = translator.end(*term);
-          output.push_back(term->isNone() ? home : end.isConstant() ? Operand::constant(end.term) : block[end.name].operand);
+          output.push_back(term->isNone()     ? home
+                           : end.isConstant() ? Operand::constant(end.term)
+                                              : block[end.name].operand);
         }
       });
     } else {

@@ -71,8 +71,10 @@ class Algebra {
   static Block read(PlanPtr plan, const Names& names, const Relation& like);
   /// A memory of the relation's projection.
   template <class Operation>
-  PlanPtr memory(Operation operation, const Relation& relation, const Names& names, bool ignoresRemovals = false) const {
-    return std::make_shared<Plan>(Plan{std::move(operation), names.size(), {project(relation, names)}, ignoresRemovals});
+  PlanPtr memory(Operation operation, const Relation& relation, const Names& names,
+                 bool ignoresRemovals = false) const {
+    return std::make_shared<Plan>(
+        Plan{std::move(operation), names.size(), {project(relation, names)}, ignoresRemovals});
   }
   /// The same solutions as one block, in which none of `keys` is computed.
   Block single(Relation relation, const Names& keys) const;

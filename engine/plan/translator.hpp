@@ -139,6 +139,8 @@ class Translator {
 
 std::size_t countEventPatterns(const ast::Select& query);
 
-inline bool contains(const Names& names, Name name) { return std::find(names.begin(), names.end(), name) != names.end(); }
+inline bool contains(const Names& names, Name name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
 
 }  // namespace weir::engine

@@ -19,10 +19,31 @@ std::size_t weightOf(std::size_t length) { return 1 + length / TextPool::kLonges
 }  // namespace
 
 Dictionary::Dictionary() : values_(id::kFirstFree) {
-  for (const char* name : {"string", "boolean", "decimal", "float", "double", "dateTime", "dateTimeStamp", "date",
-                           "time", "duration", "dayTimeDuration", "yearMonthDuration", "integer", "long", "int",
-                           "short", "byte", "nonNegativeInteger", "positiveInteger", "nonPositiveInteger",
-                           "negativeInteger", "unsignedLong", "unsignedInt", "unsignedShort", "unsignedByte"}) {
+  for (const char* name : {"string",
+                           "boolean",
+                           "decimal",
+                           "float",
+                           "double",
+                           "dateTime",
+                           "dateTimeStamp",
+                           "date",
+                           "time",
+                           "duration",
+                           "dayTimeDuration",
+                           "yearMonthDuration",
+                           "integer",
+                           "long",
+                           "int",
+                           "short",
+                           "byte",
+                           "nonNegativeInteger",
+                           "positiveInteger",
+                           "nonPositiveInteger",
+                           "negativeInteger",
+                           "unsignedLong",
+                           "unsignedInt",
+                           "unsignedShort",
+                           "unsignedByte"}) {
     iri(std::string(parser::iri::kXsd) + name);
   }
   iri(std::string(parser::iri::kRdf) + "langString");

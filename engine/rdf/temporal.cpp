@@ -12,9 +12,9 @@ namespace weir::engine {
 namespace {
 
 constexpr std::int64_t kLastYear = 999'999'999;
-constexpr std::int64_t kDaysInEra = 146097;    // 400 years
-constexpr std::int64_t kDaysTo1970 = 719468;   // from 1 March of the year 0
-constexpr std::int64_t kLongestSpan = 1e17;    // in seconds or months
+constexpr std::int64_t kDaysInEra = 146097;   // 400 years
+constexpr std::int64_t kDaysTo1970 = 719468;  // from 1 March of the year 0
+constexpr std::int64_t kLongestSpan = 1e17;   // in seconds or months
 
 /// Years start in March here, which puts the leap day last.
 std::int64_t daysSince1970(const LocalTime& local) {
@@ -36,7 +36,8 @@ LocalTime localAt(std::int64_t seconds, int nanosecond, std::int16_t zone) {
   const int fromMarch = (5 * dayOfYear + 2) / 153;
   const int month = (fromMarch + 2) % 12 + 1;
   const int day = dayOfYear - (153 * fromMarch + 2) / 5 + 1;
-  return {era * 400 + yearOfEra + (month <= 2 ? 1 : 0), month, day, ofDay / 3600, ofDay / 60 % 60, ofDay % 60, nanosecond};
+  return {
+      era * 400 + yearOfEra + (month <= 2 ? 1 : 0), month, day, ofDay / 3600, ofDay / 60 % 60, ofDay % 60, nanosecond};
 }
 
 class Fields {
@@ -199,7 +200,8 @@ Value makeInstant(Type type, const LocalTime& local, std::int16_t zone, Scratch&
     text += fmt::format("{:02}:{:02}:{:02}{}", local.hour, local.minute, local.second, fractionText(local.nanosecond));
   }
   const Id dateOrTime = type == Type::Date ? id::kDate : id::kTime;
-  Value value = Value::of(type, scratch.keep(text + zoneText(zone)), type == Type::DateTime ? id::kDateTime : dateOrTime);
+  Value value =
+      Value::of(type, scratch.keep(text + zoneText(zone)), type == Type::DateTime ? id::kDateTime : dateOrTime);
   return readInstant(value, type) ? value : Value{};
 }
 

@@ -35,7 +35,9 @@ bool canStandBare(const Value& value) {
 void appendQuoted(std::string_view text, std::string& out) {
   constexpr std::string_view kMeant = "\"\\\n\r\t";
   constexpr std::string_view kWritten = "\"\\nrt";
-  const auto needsEscape = [](char c) { return c == '"' || c == '\\' || c == 0x7f || static_cast<unsigned char>(c) < 0x20; };
+  const auto needsEscape = [](char c) {
+    return c == '"' || c == '\\' || c == 0x7f || static_cast<unsigned char>(c) < 0x20;
+  };
   out += '"';
   for (;;) {
     const auto plain = static_cast<std::size_t>(std::find_if(text.begin(), text.end(), needsEscape) - text.begin());

@@ -36,7 +36,8 @@ std::optional<Band::Limit> Band::limitIn(const Expr& comparison, std::size_t sid
   const Expr& own = comparison.arguments[side];
   Limit limit{Limit::Form::Plain, nullptr, &comparison.arguments[1 - side]};
   if (!isKnownExpr(*limit.other, isKnown)) return {};
-  if (comparison.op == Op::StrStarts) return side == 1 && isVariable(own, variable) ? std::optional(limit) : std::nullopt;
+  if (comparison.op == Op::StrStarts)
+    return side == 1 && isVariable(own, variable) ? std::optional(limit) : std::nullopt;
   if (own.op == Op::Add || own.op == Op::Subtract) {
     const bool isFirst = isVariable(own.arguments[0], variable);
     limit.offset = &own.arguments[isFirst ? 1 : 0];

@@ -6,8 +6,10 @@
 namespace weir::engine {
 
 ChannelSet::Bits ChannelSet::acquire(std::string_view prefix) {
-  auto found = std::find_if(channels_.begin(), channels_.end(), [&](const Channel& channel) { return channel.prefix == prefix; });
-  if (found == channels_.end()) found = std::find_if(channels_.begin(), found, [](const Channel& channel) { return channel.users == 0; });
+  auto found = std::find_if(channels_.begin(), channels_.end(),
+                            [&](const Channel& channel) { return channel.prefix == prefix; });
+  if (found == channels_.end())
+    found = std::find_if(channels_.begin(), found, [](const Channel& channel) { return channel.users == 0; });
   if (found == channels_.end()) {
     if (channels_.size() + 1 == std::numeric_limits<Bits>::digits) return 0;
     found = channels_.emplace(found);
@@ -26,7 +28,8 @@ ChannelSet::Bits ChannelSet::compute(Id graph) const {
   const Value& name = terms_[graph];
   if (name.type != Type::Iri) return 0;
   Bits bits = kIsIri;
-  for (std::size_t i = 0; i < channels_.size(); ++i) bits |= name.text().starts_with(channels_[i].prefix) ? Bits{2} << i : 0;
+  for (std::size_t i = 0; i < channels_.size(); ++i)
+    bits |= name.text().starts_with(channels_[i].prefix) ? Bits{2} << i : 0;
   return bits;
 }
 

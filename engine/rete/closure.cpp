@@ -58,7 +58,8 @@ class Closure final : public Node {
   static void forEachChange(const Table& input, Count change, const Visit& visit) {
     for (const RowId row : input.changed()) {
       const Table::Counts& counts = input.counts(row);
-      if (counts.after - counts.before == change) visit(Triple{input[row][0], input[row][1], input[row][input.width() - 1]});
+      if (counts.after - counts.before == change)
+        visit(Triple{input[row][0], input[row][1], input[row][input.width() - 1]});
     }
   }
   static RowId present(const Table& in, const Triple& cells) {
@@ -67,9 +68,8 @@ class Closure final : public Node {
   }
   template <class Visit>
   void forEachSuccessor(Id graph, Id node, const Visit& visit) {
-    edges_.match(kFirstTwo, Triple{graph, node, 0}.data(), [&](RowId edge) {
-      visit(edges_[edge][2], edges_.counts(edge).after > 0);
-    });
+    edges_.match(kFirstTwo, Triple{graph, node, 0}.data(),
+                 [&](RowId edge) { visit(edges_[edge][2], edges_.counts(edge).after > 0); });
   }
   /// The starts from which the edge's source is reached, or that are its source.
   template <class Visit>

@@ -6,7 +6,9 @@ namespace weir::engine {
 namespace {
 
 /// An Overlay pattern's graph is settled as the join runs, so it never counts as known.
-std::size_t fixedWidth(const Pattern& pattern) { return pattern.kind == Atom::Kind::Overlay ? 3 : pattern.slots.size(); }
+std::size_t fixedWidth(const Pattern& pattern) {
+  return pattern.kind == Atom::Kind::Overlay ? 3 : pattern.slots.size();
+}
 
 /// A guess at how few rows a move has. It only decides which moves are measured, and in what order.
 int promise(const Move& move) {
@@ -173,7 +175,8 @@ Stage& Itinerary::stage(const std::vector<bool>& isDone) {
 
 void Itinerary::complete(Move& move) {
   std::vector<bool> isDone = move.from != nullptr ? *move.from->isDone : std::vector<bool>(patterns_.size());
-  const std::vector<bool> before = move.from != nullptr ? possibleTests(known(isDone)) : std::vector<bool>(tests_.size());
+  const std::vector<bool> before =
+      move.from != nullptr ? possibleTests(known(isDone)) : std::vector<bool>(tests_.size());
   if (move.pattern != nullptr) isDone[move.pattern->index] = true;
   const std::vector<bool> after = possibleTests(known(isDone));
   std::vector<bool> isComputed(initial_.size());
@@ -192,7 +195,8 @@ void Itinerary::complete(Move& move) {
 }
 
 Move& Itinerary::entry(const Pattern* pattern) {
-  Move& made = moves_.emplace_back(pattern != nullptr ? move(*pattern, known(std::vector<bool>(patterns_.size()))) : Move{});
+  Move& made =
+      moves_.emplace_back(pattern != nullptr ? move(*pattern, known(std::vector<bool>(patterns_.size()))) : Move{});
   complete(made);
   return made;
 }

@@ -42,7 +42,9 @@ std::pair<Quad, Mask> Join::constantsOf(const Pattern& pattern) const {
 Move& Join::makeEntry(Trigger& trigger) {
   trigger.entry = &matcher_.itinerary().entry(trigger.pattern);
   auto& tests = trigger.entry->tests;
-  const auto isRouted = [&](const Test* test) { return std::count(trigger.routed.begin(), trigger.routed.end(), test->expr) > 0; };
+  const auto isRouted = [&](const Test* test) {
+    return std::count(trigger.routed.begin(), trigger.routed.end(), test->expr) > 0;
+  };
   tests.erase(std::remove_if(tests.begin(), tests.end(), isRouted), tests.end());
   return *trigger.entry;
 }
@@ -139,7 +141,8 @@ void Join::listen() {
     for (Trigger& earlier : triggers_) {
       const Slots& slots = earlier.pattern->slots;
       if (pattern.node == nullptr && earlier.pattern->node == nullptr && trigger.gate == nullptr &&
-          itinerary.isConstant(slots[kPredicate]) && std::count(slots.begin(), slots.end(), pattern.slots[trigger.gated]) > 0) {
+          itinerary.isConstant(slots[kPredicate]) &&
+          std::count(slots.begin(), slots.end(), pattern.slots[trigger.gated]) > 0) {
         trigger.gate = earlier.pattern;
         earlier.isGate = true;
       }
@@ -197,7 +200,8 @@ void Join::retract(RowId member, const Sink& sink) {
 
 void Join::detach(RowId member, const Sink& sink) {
   Outlets& outlets = matcher_.outlets[member];
-  const auto found = std::find_if(outlets.begin(), outlets.end(), [&](const Outlet& outlet) { return outlet.sink == &sink; });
+  const auto found =
+      std::find_if(outlets.begin(), outlets.end(), [&](const Outlet& outlet) { return outlet.sink == &sink; });
   if (found != outlets.end()) outlets.erase(found);
   reviewRemovals();
   if (member == 0 || !outlets.empty()) return;

@@ -94,7 +94,6 @@ class Join {
   std::size_t tried_ = 0;  ///< the patterns that have been looked at for a watch; each is tried once
   bool isAsleep_ = false;
   static constexpr bool kAlways = true;
-
 };
 
 }  // namespace weir::engine

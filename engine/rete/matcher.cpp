@@ -144,7 +144,8 @@ inline Matcher::Found Matcher::look(Move& move) {
     found.first = store_.candidates(pattern.space, move.mask, quad);
   }
   found.cost = found.first.count + found.named.count;
-  if (found.cost > kFewToSort && move.band) found.cost = move.band->kind() == SortedIndex::Kind::Order ? found.cost / 3 : 2;
+  if (found.cost > kFewToSort && move.band)
+    found.cost = move.band->kind() == SortedIndex::Kind::Order ? found.cost / 3 : 2;
   return found;
 }
 
@@ -184,7 +185,8 @@ void Matcher::descend(Stage& start, Count count, Rank rank) {
     }
     descend(*move.next, count, rank);
     // If this move keeps leading nowhere, another may find that out sooner.
-    if (emitted == before && ++stage->failures % kPatience == 0) std::rotate(stage->moves.begin(), stage->moves.begin() + 1, stage->moves.end());
+    if (emitted == before && ++stage->failures % kPatience == 0)
+      std::rotate(stage->moves.begin(), stage->moves.begin() + 1, stage->moves.end());
     return;
   }
 }

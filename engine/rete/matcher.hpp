@@ -21,7 +21,8 @@ using Outlets = boost::container::small_vector<Outlet, 1>;
 /// removed rows and the state before. So each solution is found exactly once, and none that never held.
 class Matcher {
  public:
-  Matcher(Network& network, const Body& body, const std::vector<std::shared_ptr<Node>>& nodes, const std::string& owner);
+  Matcher(Network& network, const Body& body, const std::vector<std::shared_ptr<Node>>& nodes,
+          const std::string& owner);
 
   Itinerary& itinerary() { return itinerary_; }
   const Itinerary& itinerary() const { return itinerary_; }

@@ -50,12 +50,14 @@ void Network::schedule(Node& node) {
 
 void Network::runTimed(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
-  timed(join, [&] { trigger.pattern->node == nullptr ? join.onQuad(trigger, row, count) : join.onRow(trigger, row, count); });
+  timed(join,
+        [&] { trigger.pattern->node == nullptr ? join.onQuad(trigger, row, count) : join.onRow(trigger, row, count); });
 }
 
 [[gnu::always_inline]] inline void Network::run(Trigger& trigger, RowId row, Count count) {
   if (isTimed) return runTimed(trigger, row, count);
-  trigger.pattern->node == nullptr ? trigger.join->onQuad(trigger, row, count) : trigger.join->onRow(trigger, row, count);
+  trigger.pattern->node == nullptr ? trigger.join->onQuad(trigger, row, count)
+                                   : trigger.join->onRow(trigger, row, count);
 }
 
 [[gnu::always_inline]] inline void Network::activate(Trigger& trigger, RowId row, Count count) {
@@ -105,10 +107,11 @@ void Network::runLevel(unsigned number) {
 void Network::propagate(std::span<const RowId> changed) {
   for (const RowId row : changed) {
     const Row seen = store_[row];
-    router_.forEachRoute(seen.quad, seen.space, [&](const Router::Route& route) __attribute__((always_inline)) {
-      const Count count = (seen.has(route.after) ? 1 : 0) - (seen.has(route.before) ? 1 : 0);
-      if (count != 0) activate(*route.trigger, row, count);
-    });
+    router_.forEachRoute(
+        seen.quad, seen.space, [&](const Router::Route& route) __attribute__((always_inline)) {
+          const Count count = (seen.has(route.after) ? 1 : 0) - (seen.has(route.before) ? 1 : 0);
+          if (count != 0) activate(*route.trigger, row, count);
+        });
   }
   for (unsigned number = 0; number < levelsInUse_; ++number) {
     if (levels_[number].hasWork) runLevel(number);

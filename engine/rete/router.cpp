@@ -11,7 +11,8 @@ template <class Visit>
 void Router::forEachHome(const Trigger& trigger, const Visit& visit) {
   const auto [quad, constants] = trigger.join->constantsOf(*trigger.pattern);
   for (const Space space : {Space::Default, Space::Named, Space::System}) {
-    if (space != trigger.pattern->space && (space != Space::Named || trigger.pattern->kind != Atom::Kind::Overlay)) continue;
+    if (space != trigger.pattern->space && (space != Space::Named || trigger.pattern->kind != Atom::Kind::Overlay))
+      continue;
     const bool hasPredicate = (constants & bitOf(kPredicate)) != 0;
     Routes& routes = hasPredicate ? routesOf(quad[kPredicate], space) : anyPredicate_[static_cast<unsigned>(space)];
     visit(routes, quad, (space == Space::Default ? constants & kTriple : constants) & ~bitOf(kPredicate));
@@ -26,7 +27,12 @@ void Router::add(Trigger& trigger) {
     const View view = trigger.pattern->view;
     const Flags needs = trigger.pattern->needs;
     trigger.key = QuadKey(quad, mask);
-    const Route route{&trigger, trigger.on | trigger.off, trigger.on, static_cast<Flags>(flag::before(view) | needs), static_cast<Flags>(flag::after(view) | needs), mask != 0};
+    const Route route{&trigger,
+                      trigger.on | trigger.off,
+                      trigger.on,
+                      static_cast<Flags>(flag::before(view) | needs),
+                      static_cast<Flags>(flag::after(view) | needs),
+                      mask != 0};
     const bool isHashed = std::count(routes.masks.begin(), routes.masks.end(), mask) > 0;
     if (mask == 0 || (!isHashed && routes.listed.size() < kFewRoutes)) return routes.listed.push_back(route);
     if (!isHashed) routes.masks.push_back(mask);
@@ -57,7 +63,8 @@ void Router::refresh(Current& current, const Routes& routes, const Quad& quad, S
 
 void Router::sweep(const Marks& marks) {
   channels.forget();
-  boost::unordered::erase_if(byClass_, [&](const auto& entry) { return !marks.has(static_cast<Id>(entry.first / kSpaces)); });
+  boost::unordered::erase_if(byClass_,
+                             [&](const auto& entry) { return !marks.has(static_cast<Id>(entry.first / kSpaces)); });
   std::erase_if(all_, [&](const auto& entry) {
     const auto predicate = static_cast<Id>(entry.first / kSpaces);
     if (predicate < id::kFirstFree || marks.has(predicate)) return false;

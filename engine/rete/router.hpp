@@ -33,7 +33,9 @@ class Router {
   template <class Visit>
   void forEachRoute(const Quad& quad, Space space, const Visit& visit) {
     Routes& routes = routesOf(quad[kPredicate], space);
-    Current& current = quad[kPredicate] == id::kType ? byClass_[std::uint64_t{quad[kObject]} * kSpaces + static_cast<unsigned>(space)] : routes.current;
+    Current& current = quad[kPredicate] == id::kType
+                           ? byClass_[std::uint64_t{quad[kObject]} * kSpaces + static_cast<unsigned>(space)]
+                           : routes.current;
     if (current.epoch != epoch_) refresh(current, routes, quad, space);
     const ChannelSet::Bits on = space == Space::Named ? channels.of(quad[kGraph]) : 0;
     for (const Route& route : current.routes) {

@@ -70,10 +70,12 @@ std::shared_ptr<Node> Sharing::node(const Plan& plan, Request& request) {
       for (const Operand operand : made.outlet.output) appendNumber(signature, operand.bits());
     }
   }
-  if (const auto found = nodes_.find(signature); found != nodes_.end()) return request.built[&plan] = found->second.lock();
+  if (const auto found = nodes_.find(signature); found != nodes_.end())
+    return request.built[&plan] = found->second.lock();
 
-  const std::shared_ptr<Node> made =
-      plan.as<operation::Events>() != nullptr ? network_.host().makeEventNode(network_, plan) : makeNode(network_, plan);
+  const std::shared_ptr<Node> made = plan.as<operation::Events>() != nullptr
+                                         ? network_.host().makeEventNode(network_, plan)
+                                         : makeNode(network_, plan);
   made->level = level;
   made->owner = request.owner;
   made->wantsRemovals = made->wantsRemovals && !plan.ignoresRemovals;

@@ -28,7 +28,8 @@ class Sink {
 /// A join's connection to a sink. It keeps the join, and so all that is upstream, alive.
 class Feed {
  public:
-  Feed(std::shared_ptr<Join> join, RowId member, const Sink& sink) : join_(std::move(join)), member_(member), sink_(&sink) {}
+  Feed(std::shared_ptr<Join> join, RowId member, const Sink& sink)
+      : join_(std::move(join)), member_(member), sink_(&sink) {}
   Feed(Feed&&) noexcept = default;
   Feed& operator=(Feed&&) = delete;
   ~Feed();

@@ -18,7 +18,8 @@ class Slice final : public Node {
       : Node(network, width), slice_(slice), input_(network.terms(), width), keys_(network.terms(), slice.partition) {}
 
   std::string label() const override {
-    return (slice_.order.empty() ? "slice" : "order") + (slice_.offset > 0 ? fmt::format(" offset {}", slice_.offset) : "") +
+    return (slice_.order.empty() ? "slice" : "order") +
+           (slice_.offset > 0 ? fmt::format(" offset {}", slice_.offset) : "") +
            (slice_.limit < UINT64_MAX ? fmt::format(" limit {}", slice_.limit) : "");
   }
 

@@ -12,7 +12,8 @@ void Agenda::endRound() {
 }
 
 void Agenda::enqueue() {
-  std::sort(inStep_.begin(), inStep_.end(), [](const Rule* a, const Rule* b) { return a->info.number < b->info.number; });
+  std::sort(inStep_.begin(), inStep_.end(),
+            [](const Rule* a, const Rule* b) { return a->info.number < b->info.number; });
   for (Rule* rule : inStep_) byPriority_[rule->priority].push_back({rule, rule->endStep()});
   entries_ += inStep_.size();
   inStep_.clear();
@@ -30,8 +31,9 @@ bool Agenda::pop(Instance& instance) {
 
 bool Agenda::isEmpty() const {
   const auto hasInstances = [](const Entry& entry) { return entry.rule->queue().hasBefore(entry.end); };
-  return std::none_of(byPriority_.begin(), byPriority_.end(),
-                      [&](const auto& level) { return std::any_of(level.second.begin(), level.second.end(), hasInstances); });
+  return std::none_of(byPriority_.begin(), byPriority_.end(), [&](const auto& level) {
+    return std::any_of(level.second.begin(), level.second.end(), hasInstances);
+  });
 }
 
 std::size_t Agenda::size() const {
@@ -51,7 +53,8 @@ void Agenda::clear() {
 
 void Agenda::tidy() {
   for (auto& level : byPriority_) {
-    entries_ -= std::erase_if(level.second, [](const Entry& entry) { return !entry.rule->queue().hasBefore(entry.end); });
+    entries_ -=
+        std::erase_if(level.second, [](const Entry& entry) { return !entry.rule->queue().hasBefore(entry.end); });
   }
 }
 

@@ -10,12 +10,16 @@ void Executor::instantiate(const QuadTemplate& quads, const Id* row, const Take&
   const Dictionary& terms = database_.terms;
   for (const TemplateQuad& pattern : quads) {
     const Operand* term = pattern.terms.data();
-    const auto at = [&](Position position) { return term[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row); };
+    const auto at = [&](Position position) {
+      return term[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
+    };
     const Quad quad{at(kSubject), at(kPredicate), at(kObject), at(kGraph)};
     const auto hasGraph = [&] {
-      return quad[kGraph] == id::kDefaultGraph || (terms[quad[kGraph]].isResource() && database_.store.spaceOf(quad[kGraph]) == Space::Named);
+      return quad[kGraph] == id::kDefaultGraph ||
+             (terms[quad[kGraph]].isResource() && database_.store.spaceOf(quad[kGraph]) == Space::Named);
     };
-    const bool hasPredicate = term[kPredicate].isVariable() ? terms[quad[kPredicate]].type == Type::Iri : quad[kPredicate] != id::kUnbound;
+    const bool hasPredicate =
+        term[kPredicate].isVariable() ? terms[quad[kPredicate]].type == Type::Iri : quad[kPredicate] != id::kUnbound;
     if (hasPredicate && quad[kObject] != id::kUnbound && terms[quad[kSubject]].isResource() && hasGraph()) take(quad);
   }
 }
@@ -26,7 +30,8 @@ void Executor::act(const Instance& instance) {
   Listener& listener = database_.listener;
   if (instance.isAdded && !rule.admit()) return;
   ++rule.firings;
-  if (Tracer* tracer = database_.agenda.tracer) tracer->onInstance(Tracer::Fate::Fired, rule.info, rule.modifies(), row);
+  if (Tracer* tracer = database_.agenda.tracer)
+    tracer->onInstance(Tracer::Fate::Fired, rule.info, rule.modifies(), row);
   if (rule.info.selects) return listener.onRow(rule.info, row, instance.isAdded);
   if (rule.info.asks) return listener.onBoolean(rule.info, true);
   if (rule.update) return rule.update->prepare(database_.store, database_.terms, outside_, deletes_, inserts_);

@@ -13,7 +13,8 @@ Id graphOf(const ast::GraphReference& reference, Dictionary& terms) {
 }
 
 void addQuads(const ast::GraphReference& reference, Store& store, Dictionary& terms, std::vector<Quad>& out) {
-  if (reference.kind == Kind::Default || reference.kind == Kind::All) addVisibleQuads(store, Space::Default, id::kUnbound, out);
+  if (reference.kind == Kind::Default || reference.kind == Kind::All)
+    addVisibleQuads(store, Space::Default, id::kUnbound, out);
   if (reference.kind == Kind::Default) return;
   addVisibleQuads(store, Space::Named, reference.kind == Kind::Named ? graphOf(reference, terms) : id::kUnbound, out);
 }
@@ -35,7 +36,8 @@ void GraphUpdate::collect(Store& store, Dictionary& terms, Outside& outside, std
     return;
   }
   if (form_ != Form::Add) addQuads(to_, store, terms, deletes);
-  if (form_ == Form::Create && !deletes.empty()) throw Error(fmt::format("the graph <{}> exists already", to_.iri.text));
+  if (form_ == Form::Create && !deletes.empty())
+    throw Error(fmt::format("the graph <{}> exists already", to_.iri.text));
   if (form_ == Form::Create || form_ == Form::Clear || form_ == Form::Drop) return;
   if (graphOf(from_, terms) == target) return deletes.clear();
   addQuads(from_, store, terms, inserts);

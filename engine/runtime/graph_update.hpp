@@ -15,10 +15,12 @@ class GraphUpdate {
       : form_(rule.form), from_(rule.from), to_(rule.to), silent_(rule.silent), place_(std::move(place)) {}
 
   /// Works out the quads to delete and to insert. Throws Error, unless it is SILENT.
-  void prepare(Store& store, Dictionary& terms, Outside& outside, std::vector<Quad>& deletes, std::vector<Quad>& inserts) const;
+  void prepare(Store& store, Dictionary& terms, Outside& outside, std::vector<Quad>& deletes,
+               std::vector<Quad>& inserts) const;
 
  private:
-  void collect(Store& store, Dictionary& terms, Outside& outside, std::vector<Quad>& deletes, std::vector<Quad>& inserts) const;
+  void collect(Store& store, Dictionary& terms, Outside& outside, std::vector<Quad>& deletes,
+               std::vector<Quad>& inserts) const;
 
   ast::Rule::Form form_;
   ast::GraphReference from_;

@@ -18,17 +18,20 @@ struct Passing {
 bool has(const Atom& atom, Operand term) { return std::count(atom.terms.begin(), atom.terms.end(), term) > 0; }
 
 bool isDefault(const Atom& atom) {
-  return atom.kind == Atom::Kind::Overlay || (atom.kind == Atom::Kind::Stored && atom.terms[kGraph] == Operand::constant(id::kDefaultGraph));
+  return atom.kind == Atom::Kind::Overlay ||
+         (atom.kind == Atom::Kind::Stored && atom.terms[kGraph] == Operand::constant(id::kDefaultGraph));
 }
 
 /// Whether nothing but the two atoms cares which terms `from` and `to` are, except that they differ.
 bool areFree(const Body& body, const Passing& passing, Operand from, Operand to) {
   for (std::size_t i = 0; i < body.atoms.size(); ++i) {
-    if (i != passing.along && (has(body.atoms[i], to) || (i != passing.passed && has(body.atoms[i], from)))) return false;
+    if (i != passing.along && (has(body.atoms[i], to) || (i != passing.passed && has(body.atoms[i], from))))
+      return false;
   }
   return std::all_of(body.filters.begin(), body.filters.end(), [&](const Expr& filter) {
     unsigned uses = 0;
-    filter.forEachVariable([&](std::uint32_t number) { uses |= (number == from.number() ? 1U : 0U) | (number == to.number() ? 2U : 0U); });
+    filter.forEachVariable(
+        [&](std::uint32_t number) { uses |= (number == from.number() ? 1U : 0U) | (number == to.number() ? 2U : 0U); });
     const auto isDifference = [&] {
       const std::vector<Expr>& sides = filter.arguments[0].arguments;
       return filter.arguments[0].op == Op::SameTerm && sides[0].isVariable() && sides[1].isVariable();
@@ -40,10 +43,12 @@ bool areFree(const Body& body, const Passing& passing, Operand from, Operand to)
 std::optional<Passing> passingOf(const Branch& branch, std::size_t along, std::size_t passed) {
   const Operands& link = branch.body.atoms[along].terms;
   for (const auto& [from, to] : {std::pair(link[kObject], link[kSubject]), std::pair(link[kSubject], link[kObject])}) {
-    if (!from.isVariable() || !to.isVariable() || from == to || from == link[kPredicate] || to == link[kPredicate]) continue;
+    if (!from.isVariable() || !to.isVariable() || from == to || from == link[kPredicate] || to == link[kPredicate])
+      continue;
     Operands moved = branch.body.atoms[passed].terms;
     if (std::count(moved.begin(), moved.end(), from) != 1) continue;
-    const bool continuesLink = moved[kPredicate] == link[kPredicate] && moved[from == link[kObject] ? kSubject : kObject] == from;
+    const bool continuesLink =
+        moved[kPredicate] == link[kPredicate] && moved[from == link[kObject] ? kSubject : kObject] == from;
     std::replace(moved.begin(), moved.end(), from, to);
     const Passing passing{along, passed, continuesLink};
     if (moved == branch.output && areFree(branch.body, passing, from, to)) return passing;
@@ -53,10 +58,13 @@ std::optional<Passing> passingOf(const Branch& branch, std::size_t along, std::s
 
 std::optional<Passing> passingOf(const Branch& branch) {
   const std::vector<Atom>& atoms = branch.body.atoms;
-  if (atoms.size() > kMostAtoms || !branch.body.assignments.empty() || !std::all_of(atoms.begin(), atoms.end(), isDefault)) return {};
+  if (atoms.size() > kMostAtoms || !branch.body.assignments.empty() ||
+      !std::all_of(atoms.begin(), atoms.end(), isDefault))
+    return {};
   for (std::size_t along = 0; along < atoms.size(); ++along) {
     for (std::size_t passed = 0; passed < atoms.size(); ++passed) {
-      if (const std::optional<Passing> found = along != passed ? passingOf(branch, along, passed) : std::nullopt) return found;
+      if (const std::optional<Passing> found = along != passed ? passingOf(branch, along, passed) : std::nullopt)
+        return found;
     }
   }
   return {};
@@ -81,7 +89,8 @@ Branch linksOf(const Branch& branch, const Passing& passing, Id linkGraph) {
   for (std::size_t i = 0; i < branch.body.atoms.size(); ++i) {
     const Atom& atom = branch.body.atoms[i];
     const Operand property = link.terms[kPredicate];
-    if (i != passing.along && i != passing.passed && property.isVariable() && has(atom, property)) copy.body.atoms.push_back(atom);
+    if (i != passing.along && i != passing.passed && property.isVariable() && has(atom, property))
+      copy.body.atoms.push_back(atom);
   }
   link.kind = Atom::Kind::Link;
   copy.body.atoms.push_back(std::move(link));
@@ -100,7 +109,8 @@ Source withLinearRecursion(const Source& source, Id linkGraph) {
       continue;
     }
     const bool overlays = branch.body.atoms[0].kind == Atom::Kind::Overlay;
-    for (unsigned own = 1; overlays && own < 1U << branch.body.atoms.size(); ++own) rewritten.push_back(placed(branch, own));
+    for (unsigned own = 1; overlays && own < 1U << branch.body.atoms.size(); ++own)
+      rewritten.push_back(placed(branch, own));
     Branch linear = placed(branch, 0);
     rewritten.push_back(linksOf(linear, *passing, linkGraph));
     linear.body.atoms[passing->along].terms[kGraph] = Operand::constant(linkGraph);

@@ -16,7 +16,7 @@ struct RuleInfo {
   bool selects = false;
   bool asks = false;
   bool constructs = false;
-  bool isQuery = false;  ///< it is answered once
+  bool isQuery = false;    ///< it is answered once
   std::size_t number = 0;  ///< unique, and rising in the order of loading
 
   /// From the syntax tree alone, but for `file` and `number`.

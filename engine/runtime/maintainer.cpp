@@ -25,8 +25,11 @@ void MaintainedRule::accept(unsigned port, const Id* row, Count count, Rank rank
   }
   for (const Id* end = row + width; row < end; row += 4) {
     const Quad quad{row[0], row[1], row[2], row[3]};
-    const bool isComplete = quad[kSubject] != id::kUnbound && quad[kPredicate] != id::kUnbound && quad[kObject] != id::kUnbound;
-    const auto isNamedGraph = [&](const Value& graph) { return graph.isResource() && !graph.isWorking && graph.id != id::kClock; };
+    const bool isComplete =
+        quad[kSubject] != id::kUnbound && quad[kPredicate] != id::kUnbound && quad[kObject] != id::kUnbound;
+    const auto isNamedGraph = [&](const Value& graph) {
+      return graph.isResource() && !graph.isWorking && graph.id != id::kClock;
+    };
     if (isComplete && (quad[kGraph] == id::kDefaultGraph || isNamedGraph(maintainer_.terms()[quad[kGraph]]))) {
       maintainer_.support(quad, count, rank, *this, port == kShortcut);
     }
@@ -34,8 +37,14 @@ void MaintainedRule::accept(unsigned port, const Id* row, Count count, Rank rank
 }
 
 Maintainer::Maintainer(Store& store, Evaluator& evaluator, Host& host, TouchedRows& touched, FiringGuard& guard)
-    : store_(store), touched_(touched), guard_(guard), network_(store, evaluator, host, Network::Purpose::Maintenance), links_(evaluator.terms().iri("urn:weir:work:links")) {
-  store_.forEachRow([&](RowId row) { store_[row].set(flag::both(View::Maintained) | flag::kLink, store_[row].has(flag::kAsserted)); });
+    : store_(store),
+      touched_(touched),
+      guard_(guard),
+      network_(store, evaluator, host, Network::Purpose::Maintenance),
+      links_(evaluator.terms().iri("urn:weir:work:links")) {
+  store_.forEachRow([&](RowId row) {
+    store_[row].set(flag::both(View::Maintained) | flag::kLink, store_[row].has(flag::kAsserted));
+  });
 }
 
 void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
@@ -56,7 +65,8 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
     });
   }
   for (const auto& rule : std::span(rules_).subspan(first)) {
-    rule->feeds = network_.connect(rule->findings ? rule->source : withLinearRecursion(rule->source, links_), *rule, rule->name());
+    rule->feeds = network_.connect(rule->findings ? rule->source : withLinearRecursion(rule->source, links_), *rule,
+                                   rule->name());
   }
   applySupports();
 }
@@ -65,7 +75,9 @@ std::size_t Maintainer::remove(const std::string& file) {
   return std::erase_if(rules_, [&](const std::unique_ptr<MaintainedRule>& rule) {
     if (rule->file != file) return false;
     for (auto feed = rule->feeds.begin(); feed != rule->feeds.end(); ++feed) {
-      const auto isSame = [&](const Feed& other) { return &other.join() == &feed->join() && other.member() == feed->member(); };
+      const auto isSame = [&](const Feed& other) {
+        return &other.join() == &feed->join() && other.member() == feed->member();
+      };
       if (std::none_of(rule->feeds.begin(), feed, isSame)) feed->join().retract(feed->member(), *rule);
     }
     applySupports();
@@ -85,15 +97,18 @@ inline void Maintainer::apply(const Support& support) {
   if (counted.has(kVisible)) {
     // What is no link stands on its shortcuts alone, and must come back as a link if they go.
     const bool counts = support.isShortcut || counted.has(flag::kLink);
-    if (counts && support.rank < counted.rank && counted.rank != kUnknownRank) counted.founded += static_cast<std::uint32_t>(support.count);
-    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted | flag::kLink)) leaving_.push_back(row);
+    if (counts && support.rank < counted.rank && counted.rank != kUnknownRank)
+      counted.founded += static_cast<std::uint32_t>(support.count);
+    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted | flag::kLink))
+      leaving_.push_back(row);
     return;
   }
   touched_.touch(row);
   if (support.count < 0 || (!isFirst && entering_.size() == 1)) return;
   (support.isShortcut && support.rule->stratum == 0 ? shortcuts_ : entering_[support.rule->stratum]).push_back(row);
   // A conclusion with negation may also come and go for ever, through a library.
-  if (isFirst && (support.rule->dependencies.computes || support.rule->stratum > 0)) guard_.count(support.rule->name(), true);
+  if (isFirst && (support.rule->dependencies.computes || support.rule->stratum > 0))
+    guard_.count(support.rule->name(), true);
 }
 
 void Maintainer::applySupports() {
@@ -162,7 +177,8 @@ void Maintainer::runRound() {
   network_.propagate(round_);
   for (const RowId row : round_) {
     Row& changed = store_[row];
-    for (const View view : {View::Maintained, View::Overlay}) changed.set(flag::before(view), changed.has(flag::after(view)));
+    for (const View view : {View::Maintained, View::Overlay})
+      changed.set(flag::before(view), changed.has(flag::after(view)));
   }
   round_.clear();
   applySupports();
@@ -185,7 +201,9 @@ void Maintainer::settle() {
   };
   // The lowest stratum has no negation, so it can go hand in hand with the assertions, while they are in the cache.
   // Shortcuts go first, before other rules can conclude them too and so make links of them.
-  while (leaveSome() || network_.restore() || enterDerived(shortcuts_) || enterDerived(entering_[0]) || enterAsserted() || enterHigher()) runRound();
+  while (leaveSome() || network_.restore() || enterDerived(shortcuts_) || enterDerived(entering_[0]) ||
+         enterAsserted() || enterHigher())
+    runRound();
 }
 
 void Maintainer::report(Listener& listener) {

@@ -30,10 +30,10 @@ Policy Policy::parse(std::string_view text) {
       policy.operations.insert(policy.operations.end(),
                                {Operation::Add, Operation::Execute, Operation::Remove, Operation::Execute});
     } else {
-      throw parser::Error(fmt::format(
-          "\"{}\" is not an operation; there are add, remove, execute, execute-first, execute-snapshot, "
-          "execute-repeat-first, execute-repeat-snapshot, flush and event",
-          parser::excerpt(name)));
+      throw parser::Error(
+          fmt::format("\"{}\" is not an operation; there are add, remove, execute, execute-first, execute-snapshot, "
+                      "execute-repeat-first, execute-repeat-snapshot, flush and event",
+                      parser::excerpt(name)));
     }
   }
   return policy;

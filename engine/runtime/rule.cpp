@@ -4,17 +4,20 @@
 
 namespace weir::engine {
 
-Rule::Rule(const ast::Rule& syntax, RulePlan rulePlan, const parser::SourceText& source, Agenda& agenda, bool reportsChanges)
+Rule::Rule(const ast::Rule& syntax, RulePlan rulePlan, const parser::SourceText& source, Agenda& agenda,
+           bool reportsChanges)
     : info(RuleInfo::of(syntax)),
       plan(std::move(rulePlan)),
       priority(syntax.annotations.priority),
-      update(syntax.managesGraphs() ? std::make_unique<GraphUpdate>(syntax, source.where(syntax.span.offset)) : nullptr),
+      update(syntax.managesGraphs() ? std::make_unique<GraphUpdate>(syntax, source.where(syntax.span.offset))
+                                    : nullptr),
       agenda_(agenda),
       queue_(plan.identity),
       stream_(syntax.stream),
       hasWindows_(!syntax.dataset.windows.empty()),
       reportsRemovals_(reportsChanges && info.selects && !plan.matchesEvents) {
-  if (syntax.form == ast::Rule::Form::Modify && syntax.query.where.parts.empty() && !syntax.query.values && !hasWindows_) {
+  if (syntax.form == ast::Rule::Form::Modify && syntax.query.where.parts.empty() && !syntax.query.values &&
+      !hasWindows_) {
     plan.limit = std::min<std::uint64_t>(plan.limit, 1);
   }
 }
@@ -116,9 +119,11 @@ void Rule::endRound() {
   isInRound_ = false;
   for (const RowId row : pending_->changed()) {
     Table::Counts& counts = pending_->change(row);
-    const Count count = info.asks ? (counts.after > 0 ? 1 : 0) - (counts.before > 0 ? 1 : 0) : std::exchange(counts.after, 0);
+    const Count count =
+        info.asks ? (counts.after > 0 ? 1 : 0) - (counts.before > 0 ? 1 : 0) : std::exchange(counts.after, 0);
     if (count < 0) remove((*pending_)[row], -count);
-    if (count > 0) changes_.push_back({plan.width > plan.identity ? &wholeRows_[row * plan.width] : (*pending_)[row], count});
+    if (count > 0)
+      changes_.push_back({plan.width > plan.identity ? &wholeRows_[row * plan.width] : (*pending_)[row], count});
   }
   if (chooser_ != nullptr && !changes_.empty()) choose(changes_);
   pushInOrder(changes_);

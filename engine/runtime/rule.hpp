@@ -15,7 +15,8 @@ namespace weir::engine {
 class Rule final : public Sink {
  public:
   /// `reportsChanges` is --changes.
-  Rule(const ast::Rule& syntax, RulePlan rulePlan, const parser::SourceText& source, Agenda& agenda, bool reportsChanges);
+  Rule(const ast::Rule& syntax, RulePlan rulePlan, const parser::SourceText& source, Agenda& agenda,
+       bool reportsChanges);
 
   /// Queues the solutions that there are now. The round and the step are the caller's to end.
   void connect(Network& network);

@@ -5,8 +5,9 @@
 namespace weir::engine {
 
 Surroundings RuleBook::surroundings(const ast::Rule& syntax, const RuleFile& file) {
-  return {database_.terms, database_.functions, database_.timeTerms, *file.source, warnings_, syntax.annotations.name, {},
-          file.instans};
+  return {
+      database_.terms, database_.functions, database_.timeTerms, *file.source, warnings_, syntax.annotations.name, {},
+      file.instans};
 }
 
 void RuleBook::warn() {
@@ -23,7 +24,8 @@ RuleBook::Planned RuleBook::planOrdinary(const ast::Rule& syntax, const RuleFile
     });
   }
   const bool isStanding = &agenda == &database_.agenda;
-  planned.rule = std::make_unique<Rule>(syntax, planRule(syntax, around), *file.source, agenda, reportsChanges && isStanding);
+  planned.rule =
+      std::make_unique<Rule>(syntax, planRule(syntax, around), *file.source, agenda, reportsChanges && isStanding);
   planned.rule->info.file = file.name;
   planned.rule->info.number = numbered_++;
   planned.rule->info.isQuery = !isStanding;

@@ -8,7 +8,11 @@ namespace weir::engine {
 
 RuleInfo RuleInfo::of(const ast::Rule& rule) {
   using Form = ast::Rule::Form;
-  RuleInfo info{rule.annotations.name, {}, {}, rule.form == Form::Select, rule.form == Form::Ask,
+  RuleInfo info{rule.annotations.name,
+                {},
+                {},
+                rule.form == Form::Select,
+                rule.form == Form::Ask,
                 rule.form == Form::Describe || rule.constructs};
   if (rule.form == Form::Describe) {
     info.variables = {"subject", "predicate", "object"};
@@ -20,8 +24,10 @@ RuleInfo RuleInfo::of(const ast::Rule& rule) {
   return info;
 }
 
-RuleFile RuleFile::parse(std::string text, std::string name, const parser::Options& options, parser::Language language) {
-  RuleFile file{std::make_shared<parser::SourceText>(parser::SourceText{options.name, std::move(text)}), {}, std::move(name)};
+RuleFile RuleFile::parse(std::string text, std::string name, const parser::Options& options,
+                         parser::Language language) {
+  RuleFile file{
+      std::make_shared<parser::SourceText>(parser::SourceText{options.name, std::move(text)}), {}, std::move(name)};
   parser::RuleParser parser(*file.source, options, language);
   while (parser.next(file.rules.emplace_back())) continue;
   file.rules.pop_back();

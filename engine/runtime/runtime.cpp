@@ -53,7 +53,8 @@ void Runtime::onExpressionError(const std::string& rule, const Expr& expr, const
     values.push_back(row[variable] == id::kUnbound ? "unbound" : parser::excerpt(writer.text(row[variable])));
   });
   database.listener.onWarning(fmt::format("warning: rule \"{}\": an expression with {} has no value for: {}", rule,
-                                          expr.isVariable() ? "a variable" : ast::spelling(expr.op), fmt::join(values, ", ")));
+                                          expr.isVariable() ? "a variable" : ast::spelling(expr.op),
+                                          fmt::join(values, ", ")));
 }
 
 void Runtime::collect() {
@@ -238,7 +239,8 @@ void Runtime::submitTimed(const parser::Place& place) {
   if (own < timeline.clock()) {
     ++counters.late;
     warnOnce("late", fmt::format("{}: warning: a unit of {} is late, so windows and patterns do not get it; "
-                                 "--lateness waits for such units, and --late-output keeps them", placeText(place), shown()));
+                                 "--lateness waits for such units, and --late-output keeps them",
+                                 placeText(place), shown()));
     database.listener.onLateUnit(unit_.quads);
     return process();
   }
@@ -249,7 +251,8 @@ void Runtime::submitTimed(const parser::Place& place) {
   releaseUpTo(*newest_ - time.lateness);
 }
 
-void Runtime::submit(std::vector<Quad>& quads, const std::shared_ptr<const Intake>& intake, const parser::Place& place) {
+void Runtime::submit(std::vector<Quad>& quads, const std::shared_ptr<const Intake>& intake,
+                     const parser::Place& place) {
   tick();
   unit_.quads.swap(quads);
   quads.clear();

@@ -40,7 +40,8 @@ class ReadCollector {
   }
   void add(const ast::Pattern& pattern, Id graph, bool isNegative) {
     if (pattern.kind == Kind::Graph) graph = internTerm(pattern.term, terms_);
-    isNegative = isNegative || pattern.kind == Kind::Optional || pattern.kind == Kind::Minus || pattern.kind == Kind::Bind;
+    isNegative =
+        isNegative || pattern.kind == Kind::Optional || pattern.kind == Kind::Minus || pattern.kind == Kind::Bind;
     for (const ast::Triple& triple : pattern.triples) {
       if (triple.path) {
         add(*triple.path, graph, isNegative);
@@ -65,7 +66,8 @@ std::string obstacleIn(const ast::Rule& rule) {
     return "it does something other than INSERT";
   }
   if (!rule.dataset.windows.empty()) return "it has a window";
-  if ((rule.query.limit || rule.query.offset > 0) && rule.query.orderBy.empty()) return "it has a LIMIT but no ORDER BY";
+  if ((rule.query.limit || rule.query.offset > 0) && rule.query.orderBy.empty())
+    return "it has a LIMIT but no ORDER BY";
   std::string obstacle;
   for (const ast::GraphTemplate& graph : rule.inserts.value_or(ast::Template{})) {
     for (const ast::Triple& triple : graph.triples) {
@@ -89,9 +91,11 @@ Link linkBetween(const Dependencies& writer, const Dependencies& reader) {
   if (reader.isOfLibrary && !writer.isOfLibrary) return link;
   for (const Dependencies::Read& read : reader.reads) {
     for (const Quad& written : writer.writes) {
-      bool meets = writer.isOfLibrary || (written[kGraph] == id::kDefaultGraph) == (read.pattern[kGraph] == id::kDefaultGraph);
+      bool meets =
+          writer.isOfLibrary || (written[kGraph] == id::kDefaultGraph) == (read.pattern[kGraph] == id::kDefaultGraph);
       for (unsigned i = 0; i < (writer.isOfLibrary ? 3 : 4); ++i) {
-        meets = meets && (written[i] == read.pattern[i] || written[i] == id::kUnbound || read.pattern[i] == id::kUnbound);
+        meets =
+            meets && (written[i] == read.pattern[i] || written[i] == id::kUnbound || read.pattern[i] == id::kUnbound);
       }
       if (meets) link = std::max(link, read.isNegative ? Link::Negative : Link::Positive);
     }
@@ -135,7 +139,8 @@ Dependencies Dependencies::of(const ast::Rule& rule, const RuleFile& file, Dicti
   for (const ast::GraphTemplate& graph : rule.inserts.value_or(ast::Template{})) {
     for (const ast::Triple& triple : graph.triples) {
       found.writes.push_back({internTerm(triple.subject, terms), internTerm(triple.predicate, terms),
-                              internTerm(triple.object, terms), graph.graph.isNone() ? home : internTerm(graph.graph, terms)});
+                              internTerm(triple.object, terms),
+                              graph.graph.isNone() ? home : internTerm(graph.graph, terms)});
     }
   }
   ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
@@ -169,8 +174,10 @@ std::vector<unsigned> stratify(const std::vector<const Dependencies*>& rules) {
         names.push_back(rules[rule]->name);
       }
       if (names.empty()) continue;
-      throw Error(fmt::format("maintained rules are not stratified: \"{}\" negates or aggregates what depends on its own "
-                              "conclusions, through \"{}\"", names[0], fmt::join(names, "\", \"")));
+      throw Error(
+          fmt::format("maintained rules are not stratified: \"{}\" negates or aggregates what depends on its own "
+                      "conclusions, through \"{}\"",
+                      names[0], fmt::join(names, "\", \"")));
     }
   }
   for (bool hasRisen = true; std::exchange(hasRisen, false);) {

@@ -46,7 +46,8 @@ void Timeline::setClock(Nanoseconds time, Id term) {
   if (!given.isNumeric() && (given.type != Type::DateTime || given.zone != 0)) {
     Scratch scratch;
     const bool isWhole = time % kSecond == 0;
-    const Value seconds = isWhole ? exactNumber(time / kSecond, 0, Type::Integer, scratch) : exactNumber(time, 9, Type::Decimal, scratch);
+    const Value seconds =
+        isWhole ? exactNumber(time / kSecond, 0, Type::Integer, scratch) : exactNumber(time, 9, Type::Decimal, scratch);
     term = database_.terms.intern(isNumeric_ ? seconds : makeInstant(Type::DateTime, time, 0, scratch));
   }
   if (shown_ != id::kUnbound) database_.remove({id::kClock, id::kNow, shown_, id::kClock});
@@ -98,7 +99,8 @@ void Timeline::clearMatches() {
 void Timeline::match(const Event& event) {
   const TimeTerms& time = database_.timeTerms;
   const auto show = [&](bool isShown) {
-    for (const auto& [subject, predicate, object] : event.triples) database_.change({subject, predicate, object, time.event}, isShown);
+    for (const auto& [subject, predicate, object] : event.triples)
+      database_.change({subject, predicate, object, time.event}, isShown);
     database_.change({time.event, time.name, event.graph, time.facts}, isShown);
   };
   show(true);
@@ -119,7 +121,8 @@ void Timeline::addEntailments(Event& event, std::span<const Quad> derived) {
   std::vector<Id> nodes;
   for (const Triple& triple : event.triples) {
     nodes.push_back(triple[kSubject]);
-    if (event.graph != id::kDefaultGraph && database_.terms[triple[kObject]].isResource()) nodes.push_back(triple[kObject]);
+    if (event.graph != id::kDefaultGraph && database_.terms[triple[kObject]].isResource())
+      nodes.push_back(triple[kObject]);
   }
   std::sort(nodes.begin(), nodes.end());
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
@@ -144,9 +147,11 @@ void Timeline::deliver(Event event, std::span<const Quad> derived, const std::op
   windows.report();
 }
 
-void Timeline::deliver(std::span<const Quad> quads, std::span<const Quad> derived, const std::optional<std::string>& channel) {
-  forEachGraph(quads, [](const Quad& quad) { return quad[kGraph]; },
-               [&](std::span<const Quad> part) { deliver(eventOf(part), derived, channel); });
+void Timeline::deliver(std::span<const Quad> quads, std::span<const Quad> derived,
+                       const std::optional<std::string>& channel) {
+  forEachGraph(
+      quads, [](const Quad& quad) { return quad[kGraph]; },
+      [&](std::span<const Quad> part) { deliver(eventOf(part), derived, channel); });
 }
 
 void Timeline::noteInsertion(const Quad& quad) {

@@ -29,11 +29,13 @@ bool WindowSet::Query::hasEvents() const {
 WindowSet::Windows WindowSet::windowsOf(const ast::Rule& rule, const parser::SourceText& source) {
   Windows found;
   for (const ast::Window& written : rule.dataset.windows) {
-    const WindowShape shape{written.channel.text, written.countsEvents, lengthOf(written.range, written.countsEvents, source),
+    const WindowShape shape{written.channel.text, written.countsEvents,
+                            lengthOf(written.range, written.countsEvents, source),
                             lengthOf(written.step, written.countsEvents, source)};
     Entry& entry = windows_[shape];
     if (!entry.window) {
-      entry.window = std::make_shared<Window>(shape, database_.terms.iri(fmt::format("urn:weir:work:window{}", ++made_)));
+      entry.window =
+          std::make_shared<Window>(shape, database_.terms.iri(fmt::format("urn:weir:work:window{}", ++made_)));
       ++channelLengths_[shape.channel.size()];
     }
     found.push_back(entry.window);
@@ -68,7 +70,9 @@ void WindowSet::tidy() {
 void WindowSet::setBounds(Entry& entry, std::array<Id, 2> bounds) {
   const TimeTerms& time = database_.timeTerms;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    const auto quadWith = [&](Id bound) { return Quad{entry.window->graph(), i == 0 ? time.start : time.end, bound, time.facts}; };
+    const auto quadWith = [&](Id bound) {
+      return Quad{entry.window->graph(), i == 0 ? time.start : time.end, bound, time.facts};
+    };
     if (entry.bounds[i] != id::kUnbound) database_.remove(quadWith(entry.bounds[i]));
     if (bounds[i] != id::kUnbound) database_.add(quadWith(bounds[i]));
   }
@@ -79,7 +83,9 @@ void WindowSet::move(Entry& entry, Int128 position) {
   entry.hasJustEnded = entry.window->endsAt(position);
   if (!entry.window->moveTo(position, change_) || !entry.needsBounds) return;
   Scratch scratch;
-  const auto term = [&](Nanoseconds time) { return database_.terms.intern(makeInstant(Type::DateTime, time, 0, scratch)); };
+  const auto term = [&](Nanoseconds time) {
+    return database_.terms.intern(makeInstant(Type::DateTime, time, 0, scratch));
+  };
   setBounds(entry, {term(entry.window->bounds().first), term(entry.window->bounds().second)});
 }
 
@@ -126,7 +132,9 @@ void WindowSet::moveTo(Nanoseconds clock) {
 
 void WindowSet::report() {
   for (Query& query : queries_) {
-    if (std::none_of(query.entries.begin(), query.entries.end(), [](const Entry* entry) { return entry->hasJustEnded; })) continue;
+    if (std::none_of(query.entries.begin(), query.entries.end(),
+                     [](const Entry* entry) { return entry->hasJustEnded; }))
+      continue;
     if (std::exchange(query.hadEvents, query.hasEvents()) || query.hadEvents) query.rule->report();
   }
   for (auto& entry : windows_) entry.second.hasJustEnded = false;

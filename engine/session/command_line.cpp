@@ -36,7 +36,8 @@ const Option& optionNamed(std::string_view name, const std::string& place) {
   const Option* meant = findOption([&](const Option& candidate) { return parser::isCloseTo(name, candidate.name); });
   std::string advice = meant != nullptr ? fmt::format("did you mean --{}?", meant->name) : "weir --help lists them";
   if (name == "system") advice = "weir runs no other programs, so run that one from your shell";
-  throw UsageError(fmt::format("{}there is no option {}{}; {}", place, name.size() == 1 ? "-" : "--", parser::excerpt(name), advice));
+  throw UsageError(fmt::format("{}there is no option {}{}; {}", place, name.size() == 1 ? "-" : "--",
+                               parser::excerpt(name), advice));
 }
 
 class Collector {
@@ -47,7 +48,8 @@ class Collector {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const std::string& word = arguments[i];
       if (word.size() < 2 || word[0] != '-') {
-        throw UsageError(fmt::format("\"{}\" is no option; rules go after -r, and data after -i or --input-events", parser::excerpt(word)));
+        throw UsageError(fmt::format("\"{}\" is no option; rules go after -r, and data after -i or --input-events",
+                                     parser::excerpt(word)));
       }
       const bool isLong = word[1] == '-';
       const std::size_t end = isLong ? word.find('=') : 2;
@@ -67,7 +69,8 @@ class Collector {
     if (!value && option.value == "BOOL") value = "true";
     const bool lacksValue = !value || (value->empty() && option.value != "A,B");
     if (option.value.empty() ? value.has_value() : lacksValue) {
-      throw UsageError(fmt::format("{}--{} takes {}", place, option.name, option.value.empty() ? "no value" : "a value: " + option.value));
+      throw UsageError(fmt::format("{}--{} takes {}", place, option.name,
+                                   option.value.empty() ? "no value" : "a value: " + option.value));
     }
     if (option.name == "directory") where_.directory = pathOfFileIri(*value).value_or(*value);
     option.apply ? items.push_back({&option, value.value_or(""), place}) : addFile(where_.locate(*value));
@@ -91,7 +94,8 @@ class Collector {
       const std::size_t end = std::min(text.find_first_of("= \t"), text.size());
       std::string_view value = parser::trimmed(text.substr(end));
       if (value.starts_with('=')) value = parser::trimmed(value.substr(1));
-      add(optionNamed(text.substr(0, end), place), end < text.size() ? std::optional<std::string>(value) : std::nullopt, place);
+      add(optionNamed(text.substr(0, end), place), end < text.size() ? std::optional<std::string>(value) : std::nullopt,
+          place);
     }
     --depth_;
   }
@@ -128,9 +132,11 @@ void bringForward(std::vector<Item>& items, Script& script) {
   if (tail == items.begin()) return;
   for (auto at = items.end(); at != tail && at[-1].option->scope != Option::Scope::Turn; --at) {
     if (at[-1].option->scope != Option::Scope::Later || at[-1].option->name == "directory") continue;
-    script.warnings.push_back(fmt::format("warning: --{} has no effect, because it holds only for what comes after it", at[-1].option->name));
+    script.warnings.push_back(
+        fmt::format("warning: --{} has no effect, because it holds only for what comes after it", at[-1].option->name));
   }
-  const auto moved = std::stable_partition(tail, items.end(), [](const Item& item) { return item.option->scope == Option::Scope::Stream; });
+  const auto moved = std::stable_partition(
+      tail, items.end(), [](const Item& item) { return item.option->scope == Option::Scope::Stream; });
   std::rotate(items.begin(), tail, moved);
 }
 
@@ -148,7 +154,9 @@ Script parseCommandLine(std::span<const std::string> arguments, Script start) {
       throw UsageError(fmt::format("{}--{}: {}", place, option->name, error.what()));
     }
   }
-  const auto readsStandardInput = [](const Action& action) { return action.kind <= Action::Kind::Input && action.value == "-"; };
+  const auto readsStandardInput = [](const Action& action) {
+    return action.kind <= Action::Kind::Input && action.value == "-";
+  };
   if (std::count_if(script.actions.begin(), script.actions.end(), readsStandardInput) > 1) {
     throw UsageError("standard input can be read only once");
   }

@@ -43,7 +43,8 @@ std::string wrapped(std::string_view text, std::size_t indent) {
 
 std::string entry(std::string_view term, std::string_view meaning) {
   constexpr std::size_t kIndent = 32;
-  const std::string gap = term.size() + 3 < kIndent ? std::string(kIndent - term.size() - 2, ' ') : "\n" + std::string(kIndent, ' ');
+  const std::string gap =
+      term.size() + 3 < kIndent ? std::string(kIndent - term.size() - 2, ' ') : "\n" + std::string(kIndent, ' ');
   return fmt::format("  {}{}{}", term, gap, wrapped(meaning, kIndent));
 }
 
@@ -86,7 +87,8 @@ std::string helpText() {
 }
 
 std::string manualPage() {
-  std::string out = ".TH WEIR 1 \"\" \"weir " WEIR_VERSION "\"\n.SH NAME\nweir \\- a continuous SPARQL rule engine\n.SH SYNOPSIS\n";
+  std::string out =
+      ".TH WEIR 1 \"\" \"weir " WEIR_VERSION "\"\n.SH NAME\nweir \\- a continuous SPARQL rule engine\n.SH SYNOPSIS\n";
   for (const auto& [form, meaning] : kForms) out += fmt::format(".TP\n.B {}\n{}\n", roff(form), roff(meaning));
   out += fmt::format(".SH DESCRIPTION\n{}\n.SH OPTIONS\n", roff(kAbout));
   for (const OptionGroup& group : optionGroups()) {
@@ -95,7 +97,8 @@ std::string manualPage() {
       if (!option.help.empty()) out += fmt::format(".TP\n.B {}\n{}\n", roff(synopsisOf(option)), roff(option.help));
     }
   }
-  return out + fmt::format(".SH EXIT STATUS\n{}\n.SH EXAMPLE\n{}\n.SH SEE ALSO\nThe manual in share/doc/weir.\n", kStatus, roff(kExample));
+  return out + fmt::format(".SH EXIT STATUS\n{}\n.SH EXAMPLE\n{}\n.SH SEE ALSO\nThe manual in share/doc/weir.\n",
+                           kStatus, roff(kExample));
 }
 
 std::string bashCompletion() {
@@ -120,7 +123,8 @@ std::string bashCompletion() {
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }}
 complete -o default -F _weir weir
-)", cases, names);
+)",
+                     cases, names);
 }
 
 }  // namespace weir::engine

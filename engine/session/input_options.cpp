@@ -20,15 +20,18 @@ void addInput(Script& script, Text path, std::optional<GraphFormat> format, Mode
   std::error_code ignored;
   if (!format && (isPipe || std::filesystem::is_fifo(mode.locate(path), ignored))) format = GraphFormat::TriG;
   if (!format && !isRemote(path)) {
-    throw Error(fmt::format("the format of \"{}\" is not known from its suffix; give it with --input-trig, --input-ttl, "
-                            "--input-nq, --input-nt or --input-rdf", path));
+    throw Error(
+        fmt::format("the format of \"{}\" is not known from its suffix; give it with --input-trig, --input-ttl, "
+                    "--input-nq, --input-nt or --input-rdf",
+                    path));
   }
   script.actions.push_back({Kind::Input, mode.locate(path), std::move(mode), format});
 }
 
 Option inputAs(const std::string& format, std::string help = {}) {
-  return {"input-" + format, "", "FILE", Input, std::move(help),
-          [format](Script& script, Text path) { addInput(script, path, graphFormatNamed(format), script.mode); }};
+  return {"input-" + format, "", "FILE", Input, std::move(help), [format](Script& script, Text path) {
+            addInput(script, path, graphFormatNamed(format), script.mode);
+          }};
 }
 
 Option inputBy(const std::string& name, UnitKind unit, std::string help) {
@@ -51,7 +54,8 @@ Option::Apply inputWith(UnitKind unit, std::string_view policy) {
 void addLibrary(Script& script, Text name) {
   const bool isBuiltIn = entailmentLibraries().contains(name);
   std::error_code ignored;
-  const bool isFile = name == "-" || name.find_first_of("./") != std::string::npos || std::filesystem::exists(script.mode.locate(name), ignored);
+  const bool isFile = name == "-" || name.find_first_of("./") != std::string::npos ||
+                      std::filesystem::exists(script.mode.locate(name), ignored);
   if (!isBuiltIn && !isFile) describeLibraries(entailmentLibraries(), name);
   script.actions.push_back({Kind::Library, isBuiltIn ? name : script.mode.locate(name), script.mode});
 }
@@ -101,80 +105,114 @@ Option::Apply actionOnFile(Kind kind) {
 }
 
 OptionGroup loadingOptions() {
-  return {"Rules and queries", {
-      {"rules", "r", "FILE", Turn, "load standing rules, from a file or a library that `weir rules` lists", addRules},
-      {"entailment", "E", "NAME", Turn, "load an entailment library, or a file, with every rule maintained", addLibrary},
-      {"skip-rules", "", "A,B", Later, "leave out the rules with these names",
-       [](Script& script, Text names) { script.mode.skippedRules = value::list(names); }},
-      {"only-rules", "", "A,B", Later, "load only the rules with these names; an empty list ends this",
-       [](Script& script, Text names) { script.mode.onlyRules = value::list(names); }},
-      {"fail-on-inconsistency", "", "", Run, "end with status 1 at the first inconsistency",
-       [](Script& script, Text) { script.settings.failsOnInconsistency = true; }},
-      {"query", "q", "FILE", Turn, "answer a standard query, once, on the store as it is now", actionOnFile(Kind::Query)},
-      {"update", "u", "FILE", Turn, "apply a standard update request once, then execute", actionOnFile(Kind::Update)},
-      {"base", "b", "IRI", Later, "the base of later files (default: each file's own IRI)", setBase},
-      {"directory", "d", "DIR", Later, "where later files are",
-       [](Script& script, Text path) { script.mode.directory = pathOfFileIri(path).value_or(path); }},
-      {"file", "f", "FILE", Run, "take options from a file, one to a line, without the dashes", {}},
-      {"compat", "", "instans", Run, "read rules and data as INSTANS does; before any file", setCompatibility},
-      {"allow-remote", "", "PREFIX", Run, "let SERVICE, LOAD and inputs reach addresses that start so; repeatable",
-       [](Script& script, Text prefix) {
-         if (!isRemote(prefix)) throw Error("the prefix must start with http:// or https://");
-         script.settings.remote.allow(prefix);
-       }},
-      {"threads", "", "N", Run, "with 2 or more, read and write beside matching (default 1)",
-       [](Script& script, Text count) { script.settings.threads = value::number(count); }},
-  }};
+  return {
+      "Rules and queries",
+      {
+          {"rules", "r", "FILE", Turn, "load standing rules, from a file or a library that `weir rules` lists",
+           addRules},
+          {"entailment", "E", "NAME", Turn, "load an entailment library, or a file, with every rule maintained",
+           addLibrary},
+          {"skip-rules", "", "A,B", Later, "leave out the rules with these names",
+           [](Script& script, Text names) { script.mode.skippedRules = value::list(names); }},
+          {"only-rules", "", "A,B", Later, "load only the rules with these names; an empty list ends this",
+           [](Script& script, Text names) { script.mode.onlyRules = value::list(names); }},
+          {"fail-on-inconsistency", "", "", Run, "end with status 1 at the first inconsistency",
+           [](Script& script, Text) { script.settings.failsOnInconsistency = true; }},
+          {"query", "q", "FILE", Turn, "answer a standard query, once, on the store as it is now",
+           actionOnFile(Kind::Query)},
+          {"update", "u", "FILE", Turn, "apply a standard update request once, then execute",
+           actionOnFile(Kind::Update)},
+          {"base", "b", "IRI", Later, "the base of later files (default: each file's own IRI)", setBase},
+          {"directory", "d", "DIR", Later, "where later files are",
+           [](Script& script, Text path) { script.mode.directory = pathOfFileIri(path).value_or(path); }},
+          {"file", "f", "FILE", Run, "take options from a file, one to a line, without the dashes", {}},
+          {"compat", "", "instans", Run, "read rules and data as INSTANS does; before any file", setCompatibility},
+          {"allow-remote", "", "PREFIX", Run, "let SERVICE, LOAD and inputs reach addresses that start so; repeatable",
+           [](Script& script, Text prefix) {
+             if (!isRemote(prefix)) throw Error("the prefix must start with http:// or https://");
+             script.settings.remote.allow(prefix);
+           }},
+          {"threads", "", "N", Run, "with 2 or more, read and write beside matching (default 1)",
+           [](Script& script, Text count) { script.settings.threads = value::number(count); }},
+      }};
 }
 
 OptionGroup inputOptions() {
-  return {"Input", {
-      {"input", "it", "FILE", Input, "read .trig .ttl .n3 .nq .nt .rdf .owl, also as .gz .xz .zst; - is TriG",
-       [](Script& script, Text path) { addInput(script, path, {}, script.mode); }},
-      inputAs("trig", "read this format; so do --input-ttl, -turtle, -nq, -n-quads, -nt, -n-triples and -rdf"),
-      inputAs("ttl"), inputAs("turtle"), inputAs("nq"), inputAs("n-quads"), inputAs("nt"), inputAs("n-triples"), inputAs("rdf"),
-      {"input-events", "", "FILE", Input, "read this file by blocks, each added, executed and removed", inputWith(UnitKind::Block, "event")},
-      {"background", "", "FILE", Input, "read this file whole, as knowledge without a time", inputWith(UnitKind::Document, "add:execute")},
-      inputBy("single", UnitKind::Single, "set the unit to a quad, then read"),
-      inputBy("blocks", UnitKind::Block, "set the unit to a block, then read"),
-      inputBy("document", UnitKind::Document, "set the unit to the document, then read"),
-      {"rdf-input-unit", "", "single|block|document", Later, "the unit of later inputs (default block)",
-       [](Script& script, Text unit) { script.mode.unit = static_cast<UnitKind>(value::choice(unit, {"single", "block", "document"})); }},
-      {"rdf-operations", "", "A:B", Later, "the policy for each unit (default add:execute)",
-       [](Script& script, Text list) { script.mode.policy = Policy::parse(list); }},
-      {"allow-rule-instance-removal", "", "BOOL", Stream, "withdraw a queued instance whose solution is gone (default true)",
-       [](Script& script, Text flag) { script.mode.withdraws = value::boolean(flag); }},
-      {"graph", "g", "IRI", Later, "where later inputs' default graph goes; `default` resets it",
-       [](Script& script, Text name) { script.mode.graph = name == "default" || name == "DEFAULT" ? "" : value::iri(name); }},
-      {"blank-scope", "", "input|unit", Stream, "how far a blank node's label holds (default input)",
-       [](Script& script, Text scope) { script.mode.scopesBlanksToUnit = value::choice(scope, {"input", "unit"}) == 1; }},
-      {"on-error", "", "stop|skip", Stream, "what to do after a malformed unit (default stop)",
-       [](Script& script, Text action) { script.mode.skipsErrors = value::choice(action, {"stop", "skip"}) == 1; }},
-      {"noexecute", "", "", Later, "later inputs wait for -e or the end, and then take turns, a unit each",
-       [](Script& script, Text) { script.mode.defersInputs = true; }},
-      {"execute", "e", "", Turn, "read the inputs that wait, and fire what is queued",
-       [](Script& script, Text) { script.actions.push_back({Kind::Execute, {}, script.mode}); }},
-  }};
+  return {"Input",
+          {
+              {"input", "it", "FILE", Input, "read .trig .ttl .n3 .nq .nt .rdf .owl, also as .gz .xz .zst; - is TriG",
+               [](Script& script, Text path) { addInput(script, path, {}, script.mode); }},
+              inputAs("trig", "read this format; so do --input-ttl, -turtle, -nq, -n-quads, -nt, -n-triples and -rdf"),
+              inputAs("ttl"),
+              inputAs("turtle"),
+              inputAs("nq"),
+              inputAs("n-quads"),
+              inputAs("nt"),
+              inputAs("n-triples"),
+              inputAs("rdf"),
+              {"input-events", "", "FILE", Input, "read this file by blocks, each added, executed and removed",
+               inputWith(UnitKind::Block, "event")},
+              {"background", "", "FILE", Input, "read this file whole, as knowledge without a time",
+               inputWith(UnitKind::Document, "add:execute")},
+              inputBy("single", UnitKind::Single, "set the unit to a quad, then read"),
+              inputBy("blocks", UnitKind::Block, "set the unit to a block, then read"),
+              inputBy("document", UnitKind::Document, "set the unit to the document, then read"),
+              {"rdf-input-unit", "", "single|block|document", Later, "the unit of later inputs (default block)",
+               [](Script& script, Text unit) {
+                 script.mode.unit = static_cast<UnitKind>(value::choice(unit, {"single", "block", "document"}));
+               }},
+              {"rdf-operations", "", "A:B", Later, "the policy for each unit (default add:execute)",
+               [](Script& script, Text list) { script.mode.policy = Policy::parse(list); }},
+              {"allow-rule-instance-removal", "", "BOOL", Stream,
+               "withdraw a queued instance whose solution is gone (default true)",
+               [](Script& script, Text flag) { script.mode.withdraws = value::boolean(flag); }},
+              {"graph", "g", "IRI", Later, "where later inputs' default graph goes; `default` resets it",
+               [](Script& script, Text name) {
+                 script.mode.graph = name == "default" || name == "DEFAULT" ? "" : value::iri(name);
+               }},
+              {"blank-scope", "", "input|unit", Stream, "how far a blank node's label holds (default input)",
+               [](Script& script, Text scope) {
+                 script.mode.scopesBlanksToUnit = value::choice(scope, {"input", "unit"}) == 1;
+               }},
+              {"on-error", "", "stop|skip", Stream, "what to do after a malformed unit (default stop)",
+               [](Script& script, Text action) {
+                 script.mode.skipsErrors = value::choice(action, {"stop", "skip"}) == 1;
+               }},
+              {"noexecute", "", "", Later, "later inputs wait for -e or the end, and then take turns, a unit each",
+               [](Script& script, Text) { script.mode.defersInputs = true; }},
+              {"execute", "e", "", Turn, "read the inputs that wait, and fire what is queued",
+               [](Script& script, Text) {
+                 script.actions.push_back({Kind::Execute, {}, script.mode});
+               }},
+          }};
 }
 
 OptionGroup timeOptions() {
-  return {"Time", {
-      {"time-property", "", "IRI", Stream, "the property that gives a unit's time; repeatable",
-       [](Script& script, Text name) { script.mode.timeProperties.push_back(value::iri(name)); }},
-      {"channel", "", "IRI", Later, "put the events of later inputs on this channel too; `none` resets it",
-       [](Script& script, Text name) { script.mode.channel = name == "none" ? std::nullopt : std::optional(value::iri(name)); }},
-      timed({"ttl", "", "[CLASS=]DURATION", Stream, "remove a unit this long after its time; repeatable", setTtl}),
-      timed({"lateness", "", "DURATION", Stream, "hold units back this long, and release them in order of time",
-             [](Script& script, Text length) { script.mode.lateness = value::duration(length); }}),
-      timed({"late-output", "", "FILE", Run, "copy late units to this file",
-             [](Script& script, Text path) { script.outputs.late = script.mode.locate(path); }}),
-      timed({"max-jump", "", "DURATION", Stream, "take a unit further ahead than this for malformed",
-             [](Script& script, Text length) { script.mode.maxJump = value::duration(length); }}),
-      timed({"advance-to", "", "TIME", Turn, "move the clock forward",
-             [](Script& script, Text time) { script.actions.push_back({Kind::Advance, time, script.mode, {}, value::instant(time)}); }}),
-      timed({"clock", "", "event|wall", Run, "what moves the clock (default event)",
-             [](Script& script, Text kind) { script.settings.followsWall = value::choice(kind, {"event", "wall"}) == 1; }}),
-  }};
+  return {
+      "Time",
+      {
+          {"time-property", "", "IRI", Stream, "the property that gives a unit's time; repeatable",
+           [](Script& script, Text name) { script.mode.timeProperties.push_back(value::iri(name)); }},
+          {"channel", "", "IRI", Later, "put the events of later inputs on this channel too; `none` resets it",
+           [](Script& script, Text name) {
+             script.mode.channel = name == "none" ? std::nullopt : std::optional(value::iri(name));
+           }},
+          timed({"ttl", "", "[CLASS=]DURATION", Stream, "remove a unit this long after its time; repeatable", setTtl}),
+          timed({"lateness", "", "DURATION", Stream, "hold units back this long, and release them in order of time",
+                 [](Script& script, Text length) { script.mode.lateness = value::duration(length); }}),
+          timed({"late-output", "", "FILE", Run, "copy late units to this file",
+                 [](Script& script, Text path) { script.outputs.late = script.mode.locate(path); }}),
+          timed({"max-jump", "", "DURATION", Stream, "take a unit further ahead than this for malformed",
+                 [](Script& script, Text length) { script.mode.maxJump = value::duration(length); }}),
+          timed({"advance-to", "", "TIME", Turn, "move the clock forward",
+                 [](Script& script, Text time) {
+                   script.actions.push_back({Kind::Advance, time, script.mode, {}, value::instant(time)});
+                 }}),
+          timed({"clock", "", "event|wall", Run, "what moves the clock (default event)",
+                 [](Script& script, Text kind) {
+                   script.settings.followsWall = value::choice(kind, {"event", "wall"}) == 1;
+                 }}),
+      }};
 }
 
 }  // namespace weir::engine

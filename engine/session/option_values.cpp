@@ -30,7 +30,9 @@ std::uint64_t number(std::string_view text, std::uint64_t least, std::uint64_t m
   std::uint64_t found = 0;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), found);
   if (failure == std::errc{} && end == text.data() + text.size() && found >= least && found <= most) return found;
-  expected(most == UINT64_MAX ? fmt::format("a whole number from {}", least) : fmt::format("a whole number from {} to {}", least, most), text);
+  expected(most == UINT64_MAX ? fmt::format("a whole number from {}", least)
+                              : fmt::format("a whole number from {} to {}", least, most),
+           text);
 }
 
 std::uint64_t size(std::string_view text) {

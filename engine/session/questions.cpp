@@ -39,20 +39,23 @@ Id termOf(const std::string& word, const Mode& mode, Session& session) {
   for (const auto& [prefix, iri] : session.prefixes) text += fmt::format("PREFIX {}: <{}>", prefix, iri);
   text += fmt::format("ASK {{ ?s ?p\n{} }}", word);
   try {
-    const RuleFile file = RuleFile::parse(text, {}, session.fileOptions("--why", fileIriOf("x"), mode), parser::Language::Query);
+    const RuleFile file =
+        RuleFile::parse(text, {}, session.fileOptions("--why", fileIriOf("x"), mode), parser::Language::Query);
     const ast::Pattern& where = file.rules[0].query.where;
     if (const Id term = internTerm(where.parts[0].triples[0].object, terms); term != id::kUnbound) return term;
   } catch (const parser::SyntaxError&) {
     // The place would be in a text that the user has not written.
   }
-  throw UsageError(fmt::format("--why: {} is not a term as Turtle writes it, or its prefix is not declared", parser::excerpt(word)));
+  throw UsageError(
+      fmt::format("--why: {} is not a term as Turtle writes it, or its prefix is not declared", parser::excerpt(word)));
 }
 
 }  // namespace
 
 std::string answerWhy(const std::string& question, const Mode& mode, Session& session) {
   const std::vector<std::string> words = wordsOf(question);
-  if (words.size() != 3 && words.size() != 4) throw UsageError("--why takes a subject, a predicate, an object and perhaps a graph");
+  if (words.size() != 3 && words.size() != 4)
+    throw UsageError("--why takes a subject, a predicate, an object and perhaps a graph");
   Quad quad{0, 0, 0, id::kDefaultGraph};
   for (std::size_t i = 0; i < words.size(); ++i) quad[i] = termOf(words[i], mode, session);
   TermWriter writer(session.runtime.terms());
@@ -63,7 +66,8 @@ std::string answerWhy(const std::string& question, const Mode& mode, Session& se
 std::string answerWhyNot(const std::string& name, std::span<const RuleFile* const> files, Session& session) {
   std::string answer;
   for (const RuleFile* file : files) {
-    for (const ast::Rule& rule : file->rules) answer += rule.annotations.name == name ? whyNot(rule, *file, session.runtime) : "";
+    for (const ast::Rule& rule : file->rules)
+      answer += rule.annotations.name == name ? whyNot(rule, *file, session.runtime) : "";
   }
   return answer;
 }

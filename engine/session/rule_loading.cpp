@@ -10,17 +10,20 @@ namespace {
 
 bool isHelper(const ast::Rule& rule) {
   return rule.inserts && std::all_of(rule.inserts->begin(), rule.inserts->end(), [](const ast::GraphTemplate& graph) {
-    return std::all_of(graph.triples.begin(), graph.triples.end(),
-                       [](const ast::Triple& triple) { return triple.predicate.text.starts_with("urn:weir:work:"); });
-  });
+           return std::all_of(graph.triples.begin(), graph.triples.end(), [](const ast::Triple& triple) {
+             return triple.predicate.text.starts_with("urn:weir:work:");
+           });
+         });
 }
 
 std::optional<std::string_view> builtIn(const Action& action) {
   std::error_code ignored;
-  if (action.kind == Action::Kind::Rules ? std::filesystem::is_regular_file(action.value, ignored) : action.kind != Action::Kind::Library) {
+  if (action.kind == Action::Kind::Rules ? std::filesystem::is_regular_file(action.value, ignored)
+                                         : action.kind != Action::Kind::Library) {
     return {};
   }
-  for (const EmbeddedFiles& libraries : {entailmentLibraries(), action.kind == Action::Kind::Rules ? ruleLibraries() : EmbeddedFiles{}}) {
+  for (const EmbeddedFiles& libraries :
+       {entailmentLibraries(), action.kind == Action::Kind::Rules ? ruleLibraries() : EmbeddedFiles{}}) {
     if (libraries.contains(action.value)) return libraries.at(action.value);
   }
   return {};
@@ -50,7 +53,9 @@ RuleFile parseRules(const Action& action, const Session& session) {
 void chooseRules(RuleFile& file, const Mode& mode, std::set<std::string>& names) {
   if (mode.skippedRules.empty() && mode.onlyRules.empty()) return;
   std::erase_if(file.rules, [&](const ast::Rule& rule) {
-    const auto isIn = [&](const std::vector<std::string>& list) { return std::count(list.begin(), list.end(), rule.annotations.name) > 0; };
+    const auto isIn = [&](const std::vector<std::string>& list) {
+      return std::count(list.begin(), list.end(), rule.annotations.name) > 0;
+    };
     names.insert(rule.annotations.name);
     return isIn(mode.skippedRules) || (!mode.onlyRules.empty() && !isIn(mode.onlyRules) && !isHelper(rule));
   });

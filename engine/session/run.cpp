@@ -33,7 +33,8 @@ class Run {
       : script_(script),
         session_(session),
         runtime_(session.runtime),
-        outputs_(runtime_.terms(), outputOptionsOf(script), [&session](const std::string& message) { session.say(message); }),
+        outputs_(runtime_.terms(), outputOptionsOf(script),
+                 [&session](const std::string& message) { session.say(message); }),
         progress_(runtime_),
         skippedBefore_(session.skipped) {}
   Run(const Run&) = delete;
@@ -97,10 +98,12 @@ class Run {
     if (!script_.showsStatistics && script_.pagePath.empty()) return;
     const NetworkView view(runtime_, session_.prefixes, runtime_.counters.units > 0);
     if (script_.showsStatistics) {
-      session_.say(view.statistics() + fmt::format("{} units, {} quads read, {} late; {} quads held", runtime_.counters.units,
-                                                   runtime_.counters.quads, runtime_.counters.late, runtime_.database.store.size()));
+      session_.say(view.statistics() + fmt::format("{} units, {} quads read, {} late; {} quads held",
+                                                   runtime_.counters.units, runtime_.counters.quads,
+                                                   runtime_.counters.late, runtime_.database.store.size()));
     }
-    if (!script_.pagePath.empty()) writeFile(script_.pagePath, networkPage(view, standing_, session_.prefixes, script_.name));
+    if (!script_.pagePath.empty())
+      writeFile(script_.pagePath, networkPage(view, standing_, session_.prefixes, script_.name));
   }
 
   std::uint64_t skipped() const { return session_.skipped - skippedBefore_; }
@@ -144,7 +147,8 @@ class Run {
 
   void dump(const std::string& path) {
     std::vector<Quad> quads;
-    for (const Space space : {Space::Default, Space::Named}) addVisibleQuads(runtime_.database.store, space, id::kUnbound, quads);
+    for (const Space space : {Space::Default, Space::Named})
+      addVisibleQuads(runtime_.database.store, space, id::kUnbound, quads);
     outputs_.dump(path, quads);
   }
 
@@ -155,10 +159,12 @@ class Run {
       if (!action.mode.defersInputs) readWaiting();
       return;
     }
-    if (script_.command == Command::Check) return action.parsesRules() ? runtime_.rules.check(files_.at(&action)) : void();
+    if (script_.command == Command::Check)
+      return action.parsesRules() ? runtime_.rules.check(files_.at(&action)) : void();
     switch (action.kind) {
       case Kind::Query:
-        script_.command == Command::Explain ? runtime_.rules.load(files_.at(&action)) : runtime_.query(files_.at(&action));
+        script_.command == Command::Explain ? runtime_.rules.load(files_.at(&action))
+                                            : runtime_.query(files_.at(&action));
         break;
       case Kind::Update: runtime_.update(files_.at(&action)); break;
       case Kind::Dump: dump(action.value); break;
@@ -166,7 +172,9 @@ class Run {
       case Kind::Why: return print(answerWhy(action.value, action.mode, session_));
       case Kind::WhyNot: return print(answerWhyNot(action.value, standing_, session_));
       case Kind::Execute: readWaiting(); return runtime_.execute();
-      default: script_.command == Command::Explain ? runtime_.rules.load(files_.at(&action)) : runtime_.load(files_.at(&action));
+      default:
+        script_.command == Command::Explain ? runtime_.rules.load(files_.at(&action))
+                                            : runtime_.load(files_.at(&action));
     }
     note("Finished with " + action.value);
   }

@@ -22,14 +22,17 @@ void Session::configure(const Settings& settings) {
 
 std::string Session::expand(const std::string& written, const Mode& mode) const {
   for (const auto& [prefix, iri] : prefixes) {
-    if (written.starts_with(prefix + ":") && !written.starts_with(prefix + "://")) return iri + written.substr(prefix.size() + 1);
+    if (written.starts_with(prefix + ":") && !written.starts_with(prefix + "://"))
+      return iri + written.substr(prefix.size() + 1);
   }
   if (parser::hasScheme(written)) return written;
   return parser::BaseIri(mode.base.empty() ? fileIriOf(mode.locate("x")) : mode.base).resolve(written);
 }
 
 void Session::adopt(const Mode& mode) {
-  const auto idOf = [&](const std::string& name) { return name.empty() ? id::kUnbound : runtime.terms().iri(expand(name, mode)); };
+  const auto idOf = [&](const std::string& name) {
+    return name.empty() ? id::kUnbound : runtime.terms().iri(expand(name, mode));
+  };
   std::vector<Id> properties;
   std::transform(mode.timeProperties.begin(), mode.timeProperties.end(), std::back_inserter(properties), idOf);
   std::vector<std::pair<Id, Nanoseconds>> ttls;
@@ -48,7 +51,8 @@ parser::Options Session::fileOptions(const std::string& name, const std::string&
 void Session::addPrefix(const std::string& prefix, const std::string& iri) {
   constexpr std::size_t kMostPrefixes = 256;
   const auto isTaken = [&](const auto& known) { return known.first == prefix; };
-  if (prefixes.size() < kMostPrefixes && std::none_of(prefixes.begin(), prefixes.end(), isTaken)) prefixes.emplace_back(prefix, iri);
+  if (prefixes.size() < kMostPrefixes && std::none_of(prefixes.begin(), prefixes.end(), isTaken))
+    prefixes.emplace_back(prefix, iri);
   if (outputs != nullptr) outputs->addPrefix(prefix, iri);
 }
 
@@ -83,7 +87,8 @@ void Session::onBoolean(const RuleInfo& rule, bool answer) {
 void Session::onQuad(const RuleInfo& rule, const Quad& quad) {
   if (outputs != nullptr) outputs->onQuad(rule, quad);
   if (!callbacks.onQuads) return;
-  auto found = std::find_if(gathered_.rbegin(), gathered_.rend(), [&](const auto& entry) { return entry.first.number == rule.number; });
+  auto found = std::find_if(gathered_.rbegin(), gathered_.rend(),
+                            [&](const auto& entry) { return entry.first.number == rule.number; });
   (found != gathered_.rend() ? *found : gathered_.emplace_back(rule, std::vector<Quad>{})).second.push_back(quad);
 }
 

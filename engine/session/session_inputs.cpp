@@ -24,7 +24,8 @@ class PolledReader final : public parser::PieceReader {
 
 }  // namespace
 
-parser::ReaderOptions Session::readerOptions(const std::string& name, const std::string& defaultBase, const Mode& mode) const {
+parser::ReaderOptions Session::readerOptions(const std::string& name, const std::string& defaultBase,
+                                             const Mode& mode) const {
   parser::ReaderOptions options{fileOptions(name, defaultBase, mode)};
   options.wholeDocument = mode.unit == UnitKind::Document;
   options.tracksPlaces = runtime.time.isUsed;
@@ -37,10 +38,12 @@ std::unique_ptr<parser::PieceReader> Session::readerOf(const std::string& locati
     const parser::ReaderOptions options = readerOptions(displayName(location), fileIriOf(location), mode);
     return makePieceReader(openFile(location, onWait), format.value_or(GraphFormat::TriG), options);
   }
-  const std::string accept = "application/trig, text/turtle, application/n-quads, application/n-triples, application/rdf+xml;q=0.9, */*;q=0.1";
+  const std::string accept =
+      "application/trig, text/turtle, application/n-quads, application/n-triples, application/rdf+xml;q=0.9, */*;q=0.1";
   HttpReply reply = fetch({location, accept, {}, isStream}, settings_.remote, onWait);
   if (!format) format = graphFormatOfMediaType(reply.mediaType);
-  return makePieceReader(std::move(reply.body), format.value_or(GraphFormat::TriG), readerOptions(location, location, mode));
+  return makePieceReader(std::move(reply.body), format.value_or(GraphFormat::TriG),
+                         readerOptions(location, location, mode));
 }
 
 std::shared_ptr<const Intake> Session::intakeOf(const Mode& mode) const {
@@ -50,10 +53,12 @@ std::shared_ptr<const Intake> Session::intakeOf(const Mode& mode) const {
 
 Session::Input& Session::open(std::unique_ptr<parser::PieceReader> reader, const std::string& name, const Mode& mode) {
   if (mode.unit == UnitKind::Document) reader = std::make_unique<PolledReader>(std::move(reader), [this] { poll(); });
-  UnitReader::Options options{mode.unit, mode.graph.empty() ? id::kDefaultGraph : runtime.terms().iri(expand(mode.graph, mode)),
-                              mode.scopesBlanksToUnit, [this](const auto& prefix, const auto& iri) { addPrefix(prefix, iri); }};
+  UnitReader::Options options{
+      mode.unit, mode.graph.empty() ? id::kDefaultGraph : runtime.terms().iri(expand(mode.graph, mode)),
+      mode.scopesBlanksToUnit, [this](const auto& prefix, const auto& iri) { addPrefix(prefix, iri); }};
   return inputs_.emplace_back(
-      Input{std::make_unique<UnitReader>(std::move(reader), std::move(options), runtime.terms(), scopes_), mode, intakeOf(mode), name});
+      Input{std::make_unique<UnitReader>(std::move(reader), std::move(options), runtime.terms(), scopes_), mode,
+            intakeOf(mode), name});
 }
 
 Session::Input& Session::open(const std::string& location, std::optional<GraphFormat> format, const Mode& mode) {
@@ -63,8 +68,11 @@ Session::Input& Session::open(const std::string& location, std::optional<GraphFo
   return open(isThreaded ? readAhead(opener, onWait) : opener(onWait), displayName(location), mode);
 }
 
-Session::Input& Session::openText(std::string_view text, const std::string& name, GraphFormat format, const Mode& mode) {
-  return open(makePieceReader(std::make_unique<parser::StringSource>(text), format, readerOptions(name, fileIriOf(name), mode)), name, mode);
+Session::Input& Session::openText(std::string_view text, const std::string& name, GraphFormat format,
+                                  const Mode& mode) {
+  return open(
+      makePieceReader(std::make_unique<parser::StringSource>(text), format, readerOptions(name, fileIriOf(name), mode)),
+      name, mode);
 }
 
 void Session::close(const Input& input) {
@@ -73,11 +81,13 @@ void Session::close(const Input& input) {
 
 std::vector<Quad> Session::load(const std::string& iri, Id graph) {
   const std::optional<std::string> path = pathOfFileIri(iri);
-  if (!path && !isRemote(iri)) throw Error(fmt::format("<{}> is neither a file nor an http or https address", parser::excerpt(iri)));
+  if (!path && !isRemote(iri))
+    throw Error(fmt::format("<{}> is neither a file nor an http or https address", parser::excerpt(iri)));
   Mode mode;
   mode.unit = UnitKind::Document;
   const std::string location = path.value_or(iri);
-  UnitReader reader(readerOf(location, graphFormatNamed(suffixOf(location)), mode, [this] { poll(); }, false),
+  UnitReader reader(readerOf(
+                        location, graphFormatNamed(suffixOf(location)), mode, [this] { poll(); }, false),
                     {UnitKind::Document, graph}, runtime.terms(), scopes_);
   reader.next();
   return std::move(reader.quads());
@@ -93,13 +103,16 @@ void Session::watch(const Input& input, std::span<const Quad> quads, bool onlyCh
   seen.hasNamedGraph = true;
   if (input.mode.unit != UnitKind::Block || !input.mode.graph.empty()) return;
   const bool stays = !input.mode.policy.has(Policy::Operation::Remove) && input.mode.ttls.empty();
-  if (stays && !seen.hasTimes && seen.events < kLongStream) seen.hasTimes = runtime.timeline.stamps.stampOf(quads).time.has_value();
+  if (stays && !seen.hasTimes && seen.events < kLongStream)
+    seen.hasTimes = runtime.timeline.stamps.stampOf(quads).time.has_value();
   seen.keepsEvents = seen.keepsEvents || stays;
   if (++seen.events != kLongStream || onlyChecks) return;
-  for (const std::string& warning : seen.hasDefaultGraph ? std::vector<std::string>{} : lint.ofEmptyDefaultGraph()) say(warning);
+  for (const std::string& warning : seen.hasDefaultGraph ? std::vector<std::string>{} : lint.ofEmptyDefaultGraph())
+    say(warning);
   if (lint.hasStandingRules() && !lint.anyRuleDeletes() && input.mode.ttls.empty() &&
       runtime.database.store.size(Space::Named) >= kLongStream / 2) {
-    say(fmt::format("{}: warning: the store keeps growing, because nothing removes events; {}", input.name, kGrowthAdvice));
+    say(fmt::format("{}: warning: the store keeps growing, because nothing removes events; {}", input.name,
+                    kGrowthAdvice));
   }
 }
 

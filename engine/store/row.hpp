@@ -32,7 +32,8 @@ constexpr Flags kAsserted = 512;
 constexpr Flags kTouched = 1024;   ///< listed among the rows that this step may have changed
 constexpr Flags kExpiring = 2048;  ///< asserted only until some time
 constexpr Flags kPlain = 4096;     ///< its predicate is no working one
-/// Set as the row becomes visible to maintained rules, unless all its derivations are shortcuts; see linear_recursion.hpp.
+/// Set as the row becomes visible to maintained rules, unless all its derivations are shortcuts; see
+/// linear_recursion.hpp.
 constexpr Flags kLink = 8192;
 constexpr Flags kConcluded = 16384;  ///< it has had a derivation that is no shortcut, since it last had none
 }  // namespace flag

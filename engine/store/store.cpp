@@ -59,7 +59,8 @@ RowId Store::insert(const Quad& quad) {
   rows_[row] = {quad, 0, 0, 0, 0, partition.flags, space};
   ++partition.size;
   ++whole(space).size;
-  forEachBit(partition.indexed | whole(space).indexed, [&](Mask mask) { indexes_[mask].insert(hashOf(row, mask), row); });
+  forEachBit(partition.indexed | whole(space).indexed,
+             [&](Mask mask) { indexes_[mask].insert(hashOf(row, mask), row); });
   for (auto& [mask, position, index] : partition.sorted) {
     index.insert(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
   }
@@ -71,7 +72,8 @@ void Store::erase(RowId row) {
   const Space space = rows_[row].space;
   Partition& partition = *partitionOf(quad[kPredicate], space);
   primary_.erase(QuadKey(quad, kWholeQuad).hash(), row);
-  forEachBit(partition.indexed | whole(space).indexed, [&](Mask mask) { indexes_[mask].erase(hashOf(row, mask), row); });
+  forEachBit(partition.indexed | whole(space).indexed,
+             [&](Mask mask) { indexes_[mask].erase(hashOf(row, mask), row); });
   for (auto& [mask, position, index] : partition.sorted) {
     index.erase(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
   }

@@ -24,11 +24,11 @@ struct alignas(64) Partition {
   Space space = Space::Default;
   Flags flags = 0;  ///< of a new row
   std::uint32_t size = 0;
-  std::uint32_t span = 0;      ///< the rows that a scan visits, free ones included
-  std::uint32_t indexed = 0;   ///< a bit for each mask that has an index
+  std::uint32_t span = 0;     ///< the rows that a scan visits, free ones included
+  std::uint32_t indexed = 0;  ///< a bit for each mask that has an index
   RowId firstRow = 0;
-  RowId firstFree = 0;         ///< free rows are chained through their subjects
-  RowId next = 0, end = 0;     ///< what is left of the extent in use
+  RowId firstFree = 0;      ///< free rows are chained through their subjects
+  RowId next = 0, end = 0;  ///< what is left of the extent in use
   std::uint32_t extentsUsed = 0;
   std::vector<RowId> extents;  ///< runs of rows that double in length, so that indexes touch few pages
   std::array<std::uint64_t, kWholeQuad> rent{};
@@ -80,10 +80,14 @@ class Store {
   /// `hash` is that of the whole quad's key.
   void prefetch(Hash hash) const { primary_.prefetch(hash); }
   /// The second stage of a prefetch: the row that the quad probably has.
-  void prefetchRow(Hash hash) const { __builtin_prefetch(&rows_[primary_.locate(hash, [](RowId) { return true; }).value]); }
+  void prefetchRow(Hash hash) const {
+    __builtin_prefetch(&rows_[primary_.locate(hash, [](RowId) { return true; }).value]);
+  }
 
   /// In the default space, `mask` leaves the graph out and `quad` has it.
-  Candidates candidates(Space space, Mask mask, const Quad& quad) { return candidates(space, mask, quad, QuadKey(quad, mask)); }
+  Candidates candidates(Space space, Mask mask, const Quad& quad) {
+    return candidates(space, mask, quad, QuadKey(quad, mask));
+  }
   [[gnu::always_inline]] Candidates candidates(Space space, Mask mask, const Quad& quad, const QuadKey& key) {
     Partition* partition = (mask & bitOf(kPredicate)) != 0 ? partitionOf(quad[kPredicate], space) : &whole(space);
     if (partition == nullptr || partition->size == 0) return {};

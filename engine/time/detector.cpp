@@ -5,7 +5,9 @@
 namespace weir::engine {
 namespace {
 
-bool has(const Columns& columns, std::uint32_t column) { return std::count(columns.begin(), columns.end(), column) > 0; }
+bool has(const Columns& columns, std::uint32_t column) {
+  return std::count(columns.begin(), columns.end(), column) > 0;
+}
 
 Columns common(Columns a, const Columns& b) {
   a.erase(std::remove_if(a.begin(), a.end(), [&](std::uint32_t column) { return !has(b, column); }), a.end());
@@ -13,7 +15,8 @@ Columns common(Columns a, const Columns& b) {
 }
 
 void addTo(Columns& columns, const Columns& more) {
-  std::copy_if(more.begin(), more.end(), std::back_inserter(columns), [&](auto column) { return !has(columns, column); });
+  std::copy_if(more.begin(), more.end(), std::back_inserter(columns),
+               [&](auto column) { return !has(columns, column); });
 }
 
 /// Returns false if they disagree.
@@ -121,8 +124,8 @@ void Detector::offer(std::uint32_t leaf, const Id* row, const Event& event) {
 }
 
 bool Detector::isSpent(const Match& match) const {
-  return !spent_.empty() &&
-         std::any_of(match.events.begin(), match.events.end(), [&](std::uint64_t event) { return spent_.contains(event); });
+  return !spent_.empty() && std::any_of(match.events.begin(), match.events.end(),
+                                        [&](std::uint64_t event) { return spent_.contains(event); });
 }
 
 bool Detector::passesFilters(std::uint32_t leaf, const Tuple& values) {
@@ -137,7 +140,8 @@ bool Detector::settleFilters(Match& match) {
   std::erase_if(match.checks, [&](const Match::Check& check) {
     bool isReady = !check.isAbsence && check.earlier.empty();
     for (const Expr& guard : pattern_.leaves[check.leaf].guards) {
-      guard.forEachVariable([&](std::uint32_t variable) { isReady = isReady && match.values[variable] != id::kUnbound; });
+      guard.forEachVariable(
+          [&](std::uint32_t variable) { isReady = isReady && match.values[variable] != id::kUnbound; });
     }
     if (isReady) passes = passes && passesFilters(check.leaf, match.values);
     return isReady;
@@ -261,7 +265,9 @@ void Detector::take(const Event& event, Matches& complete) {
   }
   for (const std::uint32_t leaf : lastAbsences_) {
     for (const Match& forbidden : std::exchange(offered_[leaf], {})) {
-      waiting_->filter(forbidden.values, [&](const Match& match) { return !forbids(forbidden, {leaf, true}, match.values); });
+      waiting_->filter(forbidden.values, [&](const Match& match) {
+        return !forbids(forbidden, {leaf, true}, match.values);
+      });
     }
   }
   for (std::size_t leaf = 0; leaf < forbidden_.size(); ++leaf) {

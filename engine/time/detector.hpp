@@ -78,8 +78,8 @@ class Detector {
   bool hasOverflowed_ = false;
   bool hasAbsence_ = false;
   std::deque<MatchStore> stores_;
-  std::vector<Matches> offered_;            ///< by leaf
-  std::vector<MatchStore*> forbidden_;      ///< by leaf: the events that a NOT EVENT has seen
+  std::vector<Matches> offered_;             ///< by leaf
+  std::vector<MatchStore*> forbidden_;       ///< by leaf: the events that a NOT EVENT has seen
   std::vector<std::uint32_t> lastAbsences_;  ///< those that end the whole pattern, which strike waiting matches at once
   std::optional<MatchStore> waiting_;
   Operator root_;

@@ -28,7 +28,8 @@ class Expiry {
   std::optional<Nanoseconds> next(Nanoseconds limit) {
     for (; !queue_.empty() && queue_.begin()->first <= limit; queue_.erase(queue_.begin())) {
       const auto& [time, rows] = *queue_.begin();
-      if (std::any_of(rows.begin(), rows.end(), [&, due = time](RowId row) { return deadlineOf(row) == due; })) return time;
+      if (std::any_of(rows.begin(), rows.end(), [&, due = time](RowId row) { return deadlineOf(row) == due; }))
+        return time;
     }
     return {};
   }

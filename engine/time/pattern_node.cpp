@@ -53,9 +53,11 @@ void PatternNode::flush() {
   if (std::exchange(hasOffers_, false)) detector_.take(*board_.event, shown_);
   if (const std::optional<Int128> time = now()) detector_.timeOut(*time, shown_);
   if (detector_.hasOverflowed()) {
-    network().fail(owner, fmt::format("its pattern has more than {} partial matches (--max-partial-matches)", board_.mostPartial));
+    network().fail(
+        owner, fmt::format("its pattern has more than {} partial matches (--max-partial-matches)", board_.mostPartial));
   }
-  if (std::optional<std::string>& failure = network().evaluator().failure) network().fail(owner, *std::exchange(failure, {}));
+  if (std::optional<std::string>& failure = network().evaluator().failure)
+    network().fail(owner, *std::exchange(failure, {}));
   if (shown_.empty()) return;
   board_.showing.push_back(this);
   std::stable_sort(shown_.begin(), shown_.end(), [](const Match& a, const Match& b) {

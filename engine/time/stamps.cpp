@@ -21,7 +21,8 @@ std::optional<Nanoseconds> toTime(const Value& value) {
 Stamps::Stamps(Dictionary& terms)
     : terms_(terms),
       defaults_{eventProperty(terms, "hasEventObjectSamplingTime"), eventProperty(terms, "hasEventObjectTime"),
-                  terms.iri("http://www.w3.org/ns/sosa/resultTime"), terms.iri("http://www.w3.org/ns/prov#generatedAtTime")},
+                terms.iri("http://www.w3.org/ns/sosa/resultTime"),
+                terms.iri("http://www.w3.org/ns/prov#generatedAtTime")},
       expiration_(eventProperty(terms, "hasEventObjectExpirationTime")) {}
 
 Stamps::Stamp Stamps::stampOf(std::span<const Quad> quads) const {

@@ -11,7 +11,8 @@
 namespace weir::parser {
 namespace {
 
-constexpr std::array<std::string_view, 6> kKnown{"name", "priority", "maintained", "inconsistency", "select", "consume"};
+constexpr std::array<std::string_view, 6> kKnown{"name",          "priority", "maintained",
+                                                 "inconsistency", "select",   "consume"};
 
 std::string_view firstWord(std::string_view text) {
   text = trimmed(text);

@@ -18,7 +18,9 @@ class Generator {
 
   std::string text(char kind, int depth) {
     const bool isDeep = depth <= 0;
-    return dice.fill(formsOf(kind, isDeep), [&](char inner) { return text(inner, depth - (inner == 'G' || inner == 'E' || inner == 'P' ? 1 : 0)); });
+    return dice.fill(formsOf(kind, isDeep), [&](char inner) {
+      return text(inner, depth - (inner == 'G' || inner == 'E' || inner == 'P' ? 1 : 0));
+    });
   }
 
   Dice dice;
@@ -38,26 +40,50 @@ class Generator {
       case 'd': return {"", "DISTINCT"};
       case 'q': return {"%r %p %l .", "%r %p %r .", "GRAPH :g { %r %p %l }", "GRAPH :x { %r %p %r }"};
       case 'T': return {"%s %p %o .", "%s %p %o .", "%s %p %o . %s %p %o .", "%s %v %o .", "%s %P %o ."};
-      case 'P': return isDeep ? Forms{"%p", "%p+", "%p*", "^%p", "!%p"} : Forms{"(%P)+", "(%P)*", "(%P)?", "%P/%P", "(%P|%P)", "^(%P)", "!(%p|^%p)"};
+      case 'P':
+        return isDeep ? Forms{"%p", "%p+", "%p*", "^%p", "!%p"}
+                      : Forms{"(%P)+", "(%P)*", "(%P)?", "%P/%P", "(%P|%P)", "^(%P)", "!(%p|^%p)"};
       case 'E':
         if (isDeep) return {"%v", "%v", "%l", "BOUND(%v)", "(%v < %v)", "(%v = %o)", "(%v != %v)"};
-        return {"(%E < %E)", "(%v >= %v)", "(%v = %o)", "sameTerm(%v, %o)", "(%E + %E)", "(%E && %E)", "(%E || %E)", "(!%B)",
-                "IF(%E, %E, %E)", "COALESCE(%v, %E)", "isIRI(%v)", "(%v IN (%l, %l))", "EXISTS { %G }", "NOT EXISTS { %G }"};
+        return {"(%E < %E)",  "(%v >= %v)",       "(%v = %o)",     "sameTerm(%v, %o)", "(%E + %E)",
+                "(%E && %E)", "(%E || %E)",       "(!%B)",         "IF(%E, %E, %E)",   "COALESCE(%v, %E)",
+                "isIRI(%v)",  "(%v IN (%l, %l))", "EXISTS { %G }", "NOT EXISTS { %G }"};
       case 'B': return {"BOUND(%v)", "(%E)"};
       case 'A':
-        return {"COUNT(%d *)", "COUNT(%d %v)", "SUM(%d %v)", "AVG(%d %v)", "MIN(%v)", "MAX(%E)", "SAMPLE(%v)", "GROUP_CONCAT(%d %v)"};
+        return {"COUNT(%d *)", "COUNT(%d %v)", "SUM(%d %v)", "AVG(%d %v)",
+                "MIN(%v)",     "MAX(%E)",      "SAMPLE(%v)", "GROUP_CONCAT(%d %v)"};
       case 'S':
-        return {"SELECT %d ?a ?b { %G }", "SELECT %d * { %G }", "SELECT ?a (%A AS ?c) { %G } GROUP BY ?a", "SELECT (%A AS %v) { %G }",
-                "SELECT ?b (%A AS ?d) { %G } GROUP BY ?b HAVING (%A > 1)", "SELECT ?k (%A AS ?a) { %G } GROUP BY (%E AS ?k)",
+        return {"SELECT %d ?a ?b { %G }",
+                "SELECT %d * { %G }",
+                "SELECT ?a (%A AS ?c) { %G } GROUP BY ?a",
+                "SELECT (%A AS %v) { %G }",
+                "SELECT ?b (%A AS ?d) { %G } GROUP BY ?b HAVING (%A > 1)",
+                "SELECT ?k (%A AS ?a) { %G } GROUP BY (%E AS ?k)",
                 "SELECT %d ?a ?b { %G } ORDER BY DESC(?a) ?b DATATYPE(?a) DATATYPE(?b) LIMIT 2",
                 "SELECT %d ?c { %G } ORDER BY ?a ?c DATATYPE(?c) OFFSET 1 LIMIT 3"};
-      case 'R': return {"SELECT * { %G }", "SELECT * { %G }", "SELECT * { %G }", "%S", "SELECT * FROM :g FROM :x FROM NAMED :g { %G }"};
+      case 'R':
+        return {"SELECT * { %G }", "SELECT * { %G }", "SELECT * { %G }", "%S",
+                "SELECT * FROM :g FROM :x FROM NAMED :g { %G }"};
       default:
         if (isDeep) return {"%T"};
-        return {"%T", "%G %G", "%G OPTIONAL { %G }", "%G OPTIONAL { %G FILTER (%E) }", "%G MINUS { %G }", "{ %G } UNION { %G }",
-                "%G { %G }", "%G FILTER (%E)", "%G FILTER NOT EXISTS { %G FILTER (%E) }", "%G FILTER EXISTS { %G }",
-                "%G FILTER NOT EXISTS { %G }", "%G BIND (%E AS %n)", "%G VALUES (?a ?c) { (%u %u) (%u %u) }", "%G VALUES %v { %u }",
-                "GRAPH %s { %G }", "%G GRAPH ?g { %G }", "GRAPH ?g { OPTIONAL { %G } }", "%G { %S }"};
+        return {"%T",
+                "%G %G",
+                "%G OPTIONAL { %G }",
+                "%G OPTIONAL { %G FILTER (%E) }",
+                "%G MINUS { %G }",
+                "{ %G } UNION { %G }",
+                "%G { %G }",
+                "%G FILTER (%E)",
+                "%G FILTER NOT EXISTS { %G FILTER (%E) }",
+                "%G FILTER EXISTS { %G }",
+                "%G FILTER NOT EXISTS { %G }",
+                "%G BIND (%E AS %n)",
+                "%G VALUES (?a ?c) { (%u %u) (%u %u) }",
+                "%G VALUES %v { %u }",
+                "GRAPH %s { %G }",
+                "%G GRAPH ?g { %G }",
+                "GRAPH ?g { OPTIONAL { %G } }",
+                "%G { %S }"};
     }
   }
 
@@ -76,7 +102,8 @@ class Trial {
     session_.callbacks.onRow = [this](const RuleInfo& rule, const Id* row, bool isAdded) {
       Solution solution;
       for (const std::string& variable : rule.variables) solution[variable] = *row++;
-      ++(rule.isQuery ? answered_ : fired_[rule.name])[(isAdded ? "" : "gone ") + textOf(solution, session_.runtime.terms())];
+      ++(rule.isQuery ? answered_
+                      : fired_[rule.name])[(isAdded ? "" : "gone ") + textOf(solution, session_.runtime.terms())];
     };
   }
 
@@ -101,12 +128,14 @@ class Trial {
 
   void step(const std::string& deleted, const std::string& inserted) {
     history_ += fmt::format("\n- {}\n+ {}", deleted, inserted);
-    const RuleFile file = parse(fmt::format("DELETE {{ {} }} INSERT {{ {} }} WHERE {{}}", deleted, inserted), "step", parser::Language::Update);
+    const RuleFile file = parse(fmt::format("DELETE {{ {} }} INSERT {{ {} }} WHERE {{}}", deleted, inserted), "step",
+                                parser::Language::Update);
     const ast::Rule& update = file.rules[0];
     for (const auto* graphs : {&*update.deletes, &*update.inserts}) {
       for (const ast::GraphTemplate& graph : *graphs) {
         for (const ast::Triple& triple : graph.triples) {
-          const engine::Quad quad{internTerm(triple.subject, terms_), internTerm(triple.predicate, terms_), internTerm(triple.object, terms_),
+          const engine::Quad quad{internTerm(triple.subject, terms_), internTerm(triple.predicate, terms_),
+                                  internTerm(triple.object, terms_),
                                   graph.graph.isNone() ? id::kDefaultGraph : internTerm(graph.graph, terms_)};
           graphs == &*update.deletes ? void(quads_.erase(quad)) : void(quads_.insert(quad));
         }
@@ -124,7 +153,8 @@ class Trial {
       const Bag fired = std::exchange(fired_[name], {});
       // Where a rule projects, solutions that look alike come and go apart, so only the balance can be compared.
       if (rule.text.starts_with("SELECT *")) REQUIRE(linesOf(fired) == linesOf(rule.queued));
-      for (const auto& [row, count] : fired) rule.shown[row.substr(row.starts_with("gone ") ? 5 : 0)] += row.starts_with("gone ") ? -count : count;
+      for (const auto& [row, count] : fired)
+        rule.shown[row.substr(row.starts_with("gone ") ? 5 : 0)] += row.starts_with("gone ") ? -count : count;
       if (reportsChanges_) REQUIRE(linesOf(rule.shown) == linesOf(rule.present));
       rule.queued.clear();
     }
@@ -151,7 +181,8 @@ class Trial {
 
   static std::string textOf(const Solution& solution, const Dictionary& terms) {
     std::string text;
-    for (const auto& [name, term] : solution) text += term == id::kUnbound ? "" : fmt::format("{}={} ", name, TermWriter(terms).text(term));
+    for (const auto& [name, term] : solution)
+      text += term == id::kUnbound ? "" : fmt::format("{}={} ", name, TermWriter(terms).text(term));
     return text;
   }
   static Lines linesOf(const Bag& bag) {
@@ -165,7 +196,8 @@ class Trial {
   void recompute() {
     for (auto& [name, rule] : rules_) {
       Bag now;
-      for (const Solution& solution : PlainEvaluator(terms_, quads_).run(rule.file.rules[0])) ++now[textOf(solution, terms_)];
+      for (const Solution& solution : PlainEvaluator(terms_, quads_).run(rule.file.rules[0]))
+        ++now[textOf(solution, terms_)];
       Bag change = now;
       for (const auto& [row, count] : std::exchange(rule.present, now)) change[row] -= count;
       for (const auto& [row, count] : change) {
@@ -188,7 +220,8 @@ class Trial {
 };
 
 /// Most deletions are of quads that have been inserted.
-void stream(Trial& trial, Dice& dice, int steps, unsigned most, const std::function<std::string()>& quad, const std::function<void(int)>& between) {
+void stream(Trial& trial, Dice& dice, int steps, unsigned most, const std::function<std::string()>& quad,
+            const std::function<void(int)>& between) {
   std::vector<std::string> held;
   for (int step = 0; step < steps; ++step) {
     std::string deleted;
@@ -218,16 +251,25 @@ TEST_CASE("every operator agrees with evaluation from scratch") {
       while (!trial.load(generator.text('R', 2 + static_cast<int>(generator.dice.below(3))))) continue;
     };
     for (int i = 0; i < 3; ++i) loadOne();
-    stream(trial, generator.dice, 24, 3, [&] { return generator.text('q', 0); }, [&](int step) {
-      if (step == 9) loadOne();
-      if (step == 15) trial.unloadFirst();
-    });
+    stream(
+        trial, generator.dice, 24, 3, [&] { return generator.text('q', 0); },
+        [&](int step) {
+          if (step == 9) loadOne();
+          if (step == 15) trial.unloadFirst();
+        });
   }
 }
 
 TEST_CASE("joins on comparisons agree, with enough rows for sorted indexes") {
-  const std::vector<std::string> tests{"?v %c ?w", "?w %c ?v", "?v + %k %c ?w", "?w - ?v %c %k", "%k - ?w %c ?v", "?v - %k %c ?w && ?w %c ?v + %k",
-                                       "STRSTARTS(STR(?v), ?w)", "?w - ?v %c 'PT2S'^^xsd:dayTimeDuration", "?v + 'P1M'^^xsd:duration %c ?w"};
+  const std::vector<std::string> tests{"?v %c ?w",
+                                       "?w %c ?v",
+                                       "?v + %k %c ?w",
+                                       "?w - ?v %c %k",
+                                       "%k - ?w %c ?v",
+                                       "?v - %k %c ?w && ?w %c ?v + %k",
+                                       "STRSTARTS(STR(?v), ?w)",
+                                       "?w - ?v %c 'PT2S'^^xsd:dayTimeDuration",
+                                       "?v + 'P1M'^^xsd:duration %c ?w"};
   for (unsigned seed = 0; seed < seedCount(40); ++seed) {
     INFO("seed ", seed);
     Dice dice(seed);
@@ -238,12 +280,16 @@ TEST_CASE("joins on comparisons agree, with enough rows for sorted indexes") {
     };
     Trial trial(true);
     for (int i = 0; i < 2; ++i) {
-      REQUIRE(trial.load(dice.fill({"SELECT * { ?a :p ?v . ?b :p ?w FILTER (%t) }", "SELECT * { ?a :p ?v { SELECT DISTINCT ?w { ?b :p ?w } } FILTER (%t) }",
-                                    "SELECT * { ?a :p ?v FILTER NOT EXISTS { ?b :p ?w FILTER (%t) } }"}, expand)));
+      REQUIRE(trial.load(dice.fill({"SELECT * { ?a :p ?v . ?b :p ?w FILTER (%t) }",
+                                    "SELECT * { ?a :p ?v { SELECT DISTINCT ?w { ?b :p ?w } } FILTER (%t) }",
+                                    "SELECT * { ?a :p ?v FILTER NOT EXISTS { ?b :p ?w FILTER (%t) } }"},
+                                   expand)));
     }
     const auto quad = [&] {
-      return dice.fill({":s%m :p %n .", ":s%m :p %n.1 .", ":s%m :p '%n.1'^^xsd:float .", ":s%m :p %n.1e0 .", ":s%m :p '%m' .", ":s%m :p :s%n .",
-                        ":s%m :p '2024-01-31T00:00:0%nZ'^^xsd:dateTime .", ":s%m :p 'NaN'^^xsd:double .", ":s%m :p true ."}, expand);
+      return dice.fill({":s%m :p %n .", ":s%m :p %n.1 .", ":s%m :p '%n.1'^^xsd:float .", ":s%m :p %n.1e0 .",
+                        ":s%m :p '%m' .", ":s%m :p :s%n .", ":s%m :p '2024-01-31T00:00:0%nZ'^^xsd:dateTime .",
+                        ":s%m :p 'NaN'^^xsd:double .", ":s%m :p true ."},
+                       expand);
     };
     stream(trial, dice, 12, 20, quad, [](int) {});
   }
@@ -254,18 +300,22 @@ TEST_CASE("many rules that differ only in constants agree") {
     INFO("seed ", seed);
     Dice dice(seed);
     const auto expand = [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 4 : 30)); };
-    const std::vector<std::string> shapes{"SELECT * { GRAPH ?g { ?e :by :s%m ; :v ?v } FILTER (?v > %n) }",
-                                          "SELECT * { GRAPH ?g { ?e :v ?v } FILTER STRSTARTS(STR(?g), 'http://example.org/g%m') }",
-                                          "SELECT * { GRAPH :g%m { ?e :v ?v } BIND (?v + %n AS ?w) }", "SELECT * { GRAPH ?g { ?e :v ?v } FILTER (?v = %m) }",
-                                          "SELECT * { GRAPH ?g { ?e :v ?v OPTIONAL { ?e :by :s%m } } FILTER (?v < %m) }",
-                                          "SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?e :by :s%m } }"};
+    const std::vector<std::string> shapes{
+        "SELECT * { GRAPH ?g { ?e :by :s%m ; :v ?v } FILTER (?v > %n) }",
+        "SELECT * { GRAPH ?g { ?e :v ?v } FILTER STRSTARTS(STR(?g), 'http://example.org/g%m') }",
+        "SELECT * { GRAPH :g%m { ?e :v ?v } BIND (?v + %n AS ?w) }",
+        "SELECT * { GRAPH ?g { ?e :v ?v } FILTER (?v = %m) }",
+        "SELECT * { GRAPH ?g { ?e :v ?v OPTIONAL { ?e :by :s%m } } FILTER (?v < %m) }",
+        "SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?e :by :s%m } }"};
     Trial trial(seed % 4 < 3);
     const auto loadOne = [&] { REQUIRE(trial.load(dice.fill({shapes[seed % shapes.size()]}, expand))); };
     for (int i = 0; i < 32; ++i) loadOne();
-    stream(trial, dice, 12, 8, [&] { return dice.fill({"GRAPH :g%m { :e%n :by :s%m ; :v %m }"}, expand); }, [&](int) {
-      loadOne();
-      trial.unloadFirst();
-    });
+    stream(
+        trial, dice, 12, 8, [&] { return dice.fill({"GRAPH :g%m { :e%n :by :s%m ; :v %m }"}, expand); },
+        [&](int) {
+          loadOne();
+          trial.unloadFirst();
+        });
   }
 }
 

@@ -11,7 +11,9 @@ using Kind = ast::Pattern::Kind;
 using PathKind = ast::Path::Kind;
 
 bool areCompatible(const Solution& a, const Solution& b) {
-  return std::all_of(b.begin(), b.end(), [&](const auto& binding) { return !a.contains(binding.first) || a.at(binding.first) == binding.second; });
+  return std::all_of(b.begin(), b.end(), [&](const auto& binding) {
+    return !a.contains(binding.first) || a.at(binding.first) == binding.second;
+  });
 }
 
 Solutions join(const Solutions& left, const Solutions& right) {
@@ -56,7 +58,8 @@ PlainEvaluator::Pairs PlainEvaluator::repetition(const ast::Path& steps, Id from
     for (const auto& triple : triples(scope)) pairs.insert({{triple[0], triple[0]}, {triple[2], triple[2]}});
     if (from != 0 || to != 0) pairs.emplace(from != 0 ? from : to, from != 0 ? from : to);
   } else if (from != 0 || to != 0) {
-    for (const auto& pair : path(steps.parts[0], from != 0 ? from : to, from != 0 ? from : to, scope)) pairs.insert(pair);
+    for (const auto& pair : path(steps.parts[0], from != 0 ? from : to, from != 0 ? from : to, scope))
+      pairs.insert(pair);
   }
   return {pairs.begin(), pairs.end()};
 }
@@ -71,7 +74,8 @@ PlainEvaluator::Pairs PlainEvaluator::path(const ast::Path& steps, Id from, Id t
       std::array<int, 2> state{};  // for each direction: 0 if none is listed, 1 if others are, 2 if this one is
       for (const ast::Path& part : steps.parts) {
         const bool isInverse = part.kind == PathKind::Inverse;
-        state[isInverse ? 1 : 0] = std::max(state[isInverse ? 1 : 0], (isInverse ? part.parts[0] : part).iri == property ? 2 : 1);
+        state[isInverse ? 1 : 0] =
+            std::max(state[isInverse ? 1 : 0], (isInverse ? part.parts[0] : part).iri == property ? 2 : 1);
       }
       if (steps.iri == property || state[0] == 1) pairs.emplace_back(triple[0], triple[2]);
       if (state[1] == 1) pairs.emplace_back(triple[2], triple[0]);
@@ -100,12 +104,15 @@ Solutions PlainEvaluator::triple(const ast::Triple& pattern, const Scope& scope)
   Solutions found;
   const auto offer = [&](Id subject, Id predicate, Id object) {
     Solution solution;
-    if (bind(solution, pattern.subject, subject) && bind(solution, pattern.predicate, predicate) && bind(solution, pattern.object, object)) {
+    if (bind(solution, pattern.subject, subject) && bind(solution, pattern.predicate, predicate) &&
+        bind(solution, pattern.object, object)) {
       found.push_back(solution);
     }
   };
   if (pattern.path) {
-    for (const auto& [from, to] : path(*pattern.path, internTerm(pattern.subject, terms_), internTerm(pattern.object, terms_), scope)) offer(from, 0, to);
+    for (const auto& [from, to] :
+         path(*pattern.path, internTerm(pattern.subject, terms_), internTerm(pattern.object, terms_), scope))
+      offer(from, 0, to);
   } else {
     for (const auto& [subject, predicate, object] : triples(scope)) offer(subject, predicate, object);
   }
@@ -115,7 +122,8 @@ Solutions PlainEvaluator::triple(const ast::Triple& pattern, const Scope& scope)
 Solutions PlainEvaluator::values(const ast::Table& table) {
   Solutions rows(table.rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (std::size_t i = 0; i < table.variables.size(); ++i) bind(rows[row], table.variables[i], internTerm(table.rows[row][i], terms_));
+    for (std::size_t i = 0; i < table.variables.size(); ++i)
+      bind(rows[row], table.variables[i], internTerm(table.rows[row][i], terms_));
   }
   return rows;
 }
@@ -154,7 +162,9 @@ Solutions PlainEvaluator::element(const Solutions& left, const ast::Pattern& pat
       const Solutions right = group(pattern.parts[0], scope);
       std::copy_if(left.begin(), left.end(), std::back_inserter(out), [&](const Solution& a) {
         return std::none_of(right.begin(), right.end(), [&](const Solution& b) {
-          const auto isShared = [&](const auto& binding) { return b.contains(binding.first) && !scope.outer.contains(binding.first); };
+          const auto isShared = [&](const auto& binding) {
+            return b.contains(binding.first) && !scope.outer.contains(binding.first);
+          };
           return areCompatible(a, b) && std::any_of(a.begin(), a.end(), isShared);
         });
       });
@@ -176,7 +186,8 @@ Solutions PlainEvaluator::element(const Solutions& left, const ast::Pattern& pat
 
 bool PlainEvaluator::passesFilters(const ast::Pattern& group, const Solution& solution, const Scope& scope) {
   return std::all_of(group.parts.begin(), group.parts.end(), [&](const ast::Pattern& part) {
-    return part.kind != Kind::Filter || scalars_.test(substitute(*part.expression, solution, scope), nullptr) == Truth::True;
+    return part.kind != Kind::Filter ||
+           scalars_.test(substitute(*part.expression, solution, scope), nullptr) == Truth::True;
   });
 }
 
@@ -189,11 +200,14 @@ Solutions PlainEvaluator::group(const ast::Pattern& pattern, const Scope& scope,
 
 Expr PlainEvaluator::substitute(const ast::Expression& expression, const Solution& solution, const Scope& scope) {
   if (ast::isAggregate(expression.op)) return Expr::constant(aggregate(expression, scope));
-  if (expression.op == Op::Exists) return Expr::constant(group(*expression.pattern, {scope.graphs, solution}).empty() ? id::kFalse : id::kTrue);
+  if (expression.op == Op::Exists)
+    return Expr::constant(group(*expression.pattern, {scope.graphs, solution}).empty() ? id::kFalse : id::kTrue);
   if (expression.op == Op::Constant) return Expr::constant(internTerm(expression.term, terms_));
-  if (expression.op == Op::Variable) return Expr::constant(solution.contains(expression.term.text) ? solution.at(expression.term.text) : 0);
+  if (expression.op == Op::Variable)
+    return Expr::constant(solution.contains(expression.term.text) ? solution.at(expression.term.text) : 0);
   Expr expr{expression.op};
-  for (const ast::Expression& argument : expression.arguments) expr.arguments.push_back(substitute(argument, solution, scope));
+  for (const ast::Expression& argument : expression.arguments)
+    expr.arguments.push_back(substitute(argument, solution, scope));
   return expr;
 }
 
@@ -202,17 +216,23 @@ Id PlainEvaluator::value(const ast::Expression& expression, const Solution& solu
 }
 
 Id PlainEvaluator::aggregate(const ast::Expression& call, const Scope& scope) {
-  const auto number = [&](std::size_t count) { return terms_.intern(Value::integer(static_cast<std::int64_t>(count))); };
-  if (call.arguments.empty()) return number(call.distinct ? std::set(scope.group->begin(), scope.group->end()).size() : scope.group->size());
+  const auto number = [&](std::size_t count) {
+    return terms_.intern(Value::integer(static_cast<std::int64_t>(count)));
+  };
+  if (call.arguments.empty())
+    return number(call.distinct ? std::set(scope.group->begin(), scope.group->end()).size() : scope.group->size());
   std::vector<Id> all;
   for (const Solution& solution : *scope.group) all.push_back(value(call.arguments[0], solution, scope));
   const bool hasError = std::erase(all, id::kUnbound) > 0;
   std::sort(all.begin(), all.end(), [&](Id a, Id b) { return termOrder(terms_[a], terms_[b]) == Order::Less; });
   if (call.distinct) all.erase(std::unique(all.begin(), all.end()), all.end());
   if (call.op == Op::Count) return number(all.size());
-  if (call.op == Op::Min || call.op == Op::Max || call.op == Op::Sample) return all.empty() ? 0 : all[call.op == Op::Max ? all.size() - 1 : 0];
+  if (call.op == Op::Min || call.op == Op::Max || call.op == Op::Sample)
+    return all.empty() ? 0 : all[call.op == Op::Max ? all.size() - 1 : 0];
   if (hasError) return id::kUnbound;
-  const auto apply = [&](Op op, Id a, Id b) { return scalars_.term(Expr::of(op, Expr::constant(a), Expr::constant(b)), nullptr); };
+  const auto apply = [&](Op op, Id a, Id b) {
+    return scalars_.term(Expr::of(op, Expr::constant(a), Expr::constant(b)), nullptr);
+  };
   std::string text;
   Id sum = number(0);
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -229,7 +249,8 @@ Solutions PlainEvaluator::grouped(const ast::Select& query, const Solutions& inp
   for (const Solution& solution : input) {
     Solution key;
     for (const ast::Binding& binding : query.groupBy) {
-      bind(key, binding.variable, value(binding.expression.value_or(ast::Expression{Op::Variable, binding.variable}), solution, scope));
+      bind(key, binding.variable,
+           value(binding.expression.value_or(ast::Expression{Op::Variable, binding.variable}), solution, scope));
     }
     groups[key].push_back(solution);
   }
@@ -237,7 +258,9 @@ Solutions PlainEvaluator::grouped(const ast::Select& query, const Solutions& inp
   for (const auto& entry : groups) {
     const Scope within{scope.graphs, {}, &entry.second};
     Solution row = entry.first;
-    const auto holds = [&](const ast::Expression& condition) { return scalars_.test(substitute(condition, row, within), nullptr) == Truth::True; };
+    const auto holds = [&](const ast::Expression& condition) {
+      return scalars_.test(substitute(condition, row, within), nullptr) == Truth::True;
+    };
     if (!std::all_of(query.having.begin(), query.having.end(), holds)) continue;
     for (const ast::Binding& binding : query.projection) {
       if (binding.expression) bind(row, binding.variable, value(*binding.expression, row, within));
@@ -254,7 +277,8 @@ Solutions PlainEvaluator::select(const ast::Select& query, const Scope& scope) {
     for (const ast::OrderCondition& key : query.orderBy) {
       const Id x = value(key.expression, a, scope);
       const Id y = value(key.expression, b, scope);
-      if (const Order order = sortOrder(terms_[x], terms_[y]); order != Order::Equal) return (order == Order::Less) != key.descending;
+      if (const Order order = sortOrder(terms_[x], terms_[y]); order != Order::Equal)
+        return (order == Order::Less) != key.descending;
     }
     return false;
   });
@@ -275,7 +299,8 @@ Solutions PlainEvaluator::run(const ast::Rule& rule, Id graph) {
   named_.clear();
   for (const Quad& quad : quads_) {
     const auto isListed = [&](const ast::Term& name) { return terms_[quad[kGraph]].text() == name.text; };
-    const bool isAllowed = !rule.dataset.isRestricted() || std::any_of(rule.dataset.named.begin(), rule.dataset.named.end(), isListed);
+    const bool isAllowed =
+        !rule.dataset.isRestricted() || std::any_of(rule.dataset.named.begin(), rule.dataset.named.end(), isListed);
     if (quad[kGraph] != id::kDefaultGraph && isAllowed) named_.insert(quad[kGraph]);
   }
   if (rule.dataset.isRestricted()) scope.graphs.clear();

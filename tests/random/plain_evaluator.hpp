@@ -15,7 +15,8 @@ using Solutions = std::vector<Solution>;
 /// SPARQL from scratch, by nested loops over a set of quads. Of the engine, it uses only the scalar operators.
 class PlainEvaluator {
  public:
-  PlainEvaluator(engine::Dictionary& terms, const std::set<engine::Quad>& quads) : terms_(terms), quads_(quads), scalars_(terms) {}
+  PlainEvaluator(engine::Dictionary& terms, const std::set<engine::Quad>& quads)
+      : terms_(terms), quads_(quads), scalars_(terms) {}
 
   Solutions run(const ast::Rule& rule, Id graph = engine::id::kDefaultGraph);
 

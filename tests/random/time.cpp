@@ -37,7 +37,8 @@ Readings inOrder(const Readings& stream, int lateness) {
     if (!ordered.empty() && reading.time < ordered.back().time) continue;
     held.emplace(reading.time, reading);
     newest = std::max(newest, reading.time);
-    for (; !held.empty() && held.begin()->first + lateness <= newest; held.erase(held.begin())) ordered.push_back(held.begin()->second);
+    for (; !held.empty() && held.begin()->first + lateness <= newest; held.erase(held.begin()))
+      ordered.push_back(held.begin()->second);
   }
   for (const auto& entry : held) ordered.push_back(entry.second);
   return ordered;
@@ -48,7 +49,9 @@ Lines run(const std::string& rule, const Readings& stream, int lateness) {
   harness.rules(rule);
   std::string text;
   for (const auto& [id, time, type, key, value] : stream) {
-    text += fmt::format(":in{1}-{0} {{ :e{0} a :T{1} ; sosa:resultTime {2} ; :id {0} ; :key {3} ; :value {4} . :kind :seen {3} }}\n", id, type, time, key, value);
+    text += fmt::format(
+        ":in{1}-{0} {{ :e{0} a :T{1} ; sosa:resultTime {2} ; :id {0} ; :key {3} ; :value {4} . :kind :seen {3} }}\n",
+        id, type, time, key, value);
   }
   Lines lines = harness.push(text);
   for (const std::string& line : harness.advanceTo(kEnd)) lines.push_back(line);
@@ -64,7 +67,8 @@ struct Shape {
 std::vector<Readings> windowsOf(Readings events, int type, Shape shape) {
   std::erase_if(events, [&](const Reading& event) { return type >= 0 && event.type != type; });
   std::vector<Readings> windows;
-  for (int start = 0; start + shape.range <= (shape.counts ? static_cast<int>(events.size()) : kEnd); start += shape.step) {
+  for (int start = 0; start + shape.range <= (shape.counts ? static_cast<int>(events.size()) : kEnd);
+       start += shape.step) {
     Readings& window = windows.emplace_back();
     for (std::size_t i = 0; i < events.size(); ++i) {
       const int position = shape.counts ? static_cast<int>(i) : events[i].time;
@@ -84,9 +88,11 @@ struct Pattern {
 
   std::string text() const {
     if (kind <= Not) {
-      return fmt::format("{}EVENT ?g{} {{ [] a :T{} ; :id ?i{} {} }}", kind == Not ? "NOT " : "", leaf, type, leaf, isKeyed ? "; :key ?k" : "");
+      return fmt::format("{}EVENT ?g{} {{ [] a :T{} ; :id ?i{} {} }}", kind == Not ? "NOT " : "", leaf, type, leaf,
+                         isKeyed ? "; :key ?k" : "");
     }
-    if (kind == Repeat) return fmt::format("{} REPEAT {} {}", parts[0].text(), type, parts[0].isKeyed ? "SAME (?k)" : "");
+    if (kind == Repeat)
+      return fmt::format("{} REPEAT {} {}", parts[0].text(), type, parts[0].isKeyed ? "SAME (?k)" : "");
     Lines texts;
     for (const Pattern& part : parts) texts.push_back(part.text());
     return fmt::format("({})", fmt::join(texts, kind == Seq ? " SEQ " : (kind == And ? " AND " : " OR ")));
@@ -110,11 +116,14 @@ std::vector<Match> combine(const std::vector<Match>& left, const std::vector<Mat
     for (const Match& b : right) {
       Match both = a;
       both.events.insert(b.events.begin(), b.events.end());
-      if (both.events.size() < a.events.size() + b.events.size() || (a.key >= 0 && b.key >= 0 && a.key != b.key)) continue;
-      if ((isOrdered && *a.events.rbegin() > *b.events.begin()) || *both.events.rbegin() - *both.events.begin() > 30) continue;
+      if (both.events.size() < a.events.size() + b.events.size() || (a.key >= 0 && b.key >= 0 && a.key != b.key))
+        continue;
+      if ((isOrdered && *a.events.rbegin() > *b.events.begin()) || *both.events.rbegin() - *both.events.begin() > 30)
+        continue;
       for (const auto& [leaf, id] : b.ids) both.ids[leaf] = id;
       both.key = std::max(a.key, b.key);
-      for (Match::Gap& gap : both.gaps) gap.before = isOrdered && gap.before == INT_MAX ? *b.events.begin() : gap.before;
+      for (Match::Gap& gap : both.gaps)
+        gap.before = isOrdered && gap.before == INT_MAX ? *b.events.begin() : gap.before;
       both.gaps.insert(both.gaps.end(), b.gaps.begin(), b.gaps.end());
       out.push_back(both);
     }
@@ -126,12 +135,14 @@ std::vector<Match> matchesOf(const Pattern& pattern, const Readings& events) {
   std::vector<Match> all;
   if (pattern.kind == Pattern::Event) {
     for (int i = 0; i < static_cast<int>(events.size()); ++i) {
-      if (events[i].type == pattern.type) all.push_back({{i}, {{pattern.leaf, events[i].id}}, pattern.isKeyed ? events[i].key : -1, {}});
+      if (events[i].type == pattern.type)
+        all.push_back({{i}, {{pattern.leaf, events[i].id}}, pattern.isKeyed ? events[i].key : -1, {}});
     }
     return all;
   }
   all = matchesOf(pattern.parts[0], events);
-  for (int round = 1; pattern.kind == Pattern::Repeat && round < pattern.type; ++round) all = combine(all, matchesOf(pattern.parts[0], events), true);
+  for (int round = 1; pattern.kind == Pattern::Repeat && round < pattern.type; ++round)
+    all = combine(all, matchesOf(pattern.parts[0], events), true);
   for (std::size_t i = 1; i < pattern.parts.size(); ++i) {
     if (pattern.parts[i].kind == Pattern::Not) {
       for (Match& match : all) match.gaps.push_back({&pattern.parts[i], *match.events.rbegin(), INT_MAX});
@@ -145,7 +156,9 @@ std::vector<Match> matchesOf(const Pattern& pattern, const Readings& events) {
 }
 
 Pattern randomPattern(Dice& dice, int depth, int& leaves) {
-  const auto leaf = [&](Pattern::Kind kind) { return Pattern{kind, static_cast<int>(dice.below(3)), leaves++, !dice.oneIn(3)}; };
+  const auto leaf = [&](Pattern::Kind kind) {
+    return Pattern{kind, static_cast<int>(dice.below(3)), leaves++, !dice.oneIn(3)};
+  };
   if (depth == 0 || leaves > 2) return leaf(Pattern::Event);
   const auto inner = [&] { return randomPattern(dice, depth - 1, leaves); };
   switch (dice.below(7)) {
@@ -184,7 +197,8 @@ Completions completionsOf(const Pattern& pattern, const Readings& events, const 
     for (const auto& [forbidden, after, before] : match.gaps) {
       waits = waits || before == INT_MAX;
       for (int i = after + 1; i < std::min(before, within); ++i) {
-        holds = holds && !(events[i].type == forbidden->type && (!forbidden->isKeyed || match.key < 0 || match.key == events[i].key));
+        holds = holds && !(events[i].type == forbidden->type &&
+                           (!forbidden->isKeyed || match.key < 0 || match.key == events[i].key));
       }
     }
     if (!holds || (waits && scope.kind == "count" && deadline > count)) continue;
@@ -206,14 +220,17 @@ TEST_CASE("windows agree with brute force") {
     const int type = static_cast<int>(dice.below(3)) - 1;
     const std::string mode = dice.pick({"RSTREAM", "ISTREAM", "DSTREAM"});
     const std::string rule = fmt::format(
-        "REGISTER {0} :out AS SELECT ?k (SUM(?v) AS ?sum) (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON :in{1} [{2} {3}{5} STEP {4}{5}] "
+        "REGISTER {0} :out AS SELECT ?k (SUM(?v) AS ?sum) (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON :in{1} [{2} {3}{5} "
+        "STEP {4}{5}] "
         "WHERE {{ WINDOW :w {{ :kind :seen ?k . ?e :key ?k ; :value ?v }} }} GROUP BY ?k ORDER BY ?k",
-        mode, type < 0 ? "" : std::to_string(type), shape.counts ? "ELEMENTS" : "RANGE", shape.range, shape.step, shape.counts ? "" : "s");
+        mode, type < 0 ? "" : std::to_string(type), shape.counts ? "ELEMENTS" : "RANGE", shape.range, shape.step,
+        shape.counts ? "" : "s");
     Lines expected;
     std::set<std::string> before;
     for (const Readings& window : windowsOf(inOrder(stream, lateness), type, shape)) {
       std::map<int, std::pair<int, int>> sums;
-      for (const Reading& event : window) sums[event.key] = {sums[event.key].first + event.value, sums[event.key].second + 1};
+      for (const Reading& event : window)
+        sums[event.key] = {sums[event.key].first + event.value, sums[event.key].second + 1};
       std::set<std::string> now;
       for (const auto& [key, sum] : sums) now.insert(fmt::format("{} {} {}", key, sum.first, sum.second));
       for (const std::string& row : mode == "DSTREAM" ? before : now) {
@@ -239,19 +256,24 @@ TEST_CASE("patterns agree with brute force") {
     const bool canChoose = !mentions(text, " AND ") && !mentions(text, " OR ");
     const std::string selection = canChoose ? dice.pick({"all", "first", "last"}) : "all";
     const bool isExclusive = canChoose && dice.oneIn(2);
-    const std::string rule = fmt::format("# @select {} @consume {}\nSELECT ?i0 ?i1 ?i2 ?i3 ?i4 ?i5 ?i6 {{ WINDOW {{ {} }} ({}, {}) }}", selection,
-                                         isExclusive ? "exclusive" : "shared", text,
-                                         scope.kind == "count" ? std::to_string(scope.size) : fmt::format("'PT{}S'^^xsd:duration", scope.size), scope.kind);
+    const std::string rule = fmt::format(
+        "# @select {} @consume {}\nSELECT ?i0 ?i1 ?i2 ?i3 ?i4 ?i5 ?i6 {{ WINDOW {{ {} }} ({}, {}) }}", selection,
+        isExclusive ? "exclusive" : "shared", text,
+        scope.kind == "count" ? std::to_string(scope.size) : fmt::format("'PT{}S'^^xsd:duration", scope.size),
+        scope.kind);
     Lines expected;
     std::set<int> spent;
     for (const auto& entry : completionsOf(pattern, inOrder(stream, lateness), scope)) {
       std::vector<Match> matches;
-      for (const auto& each : entry.second) matches.insert(selection == "last" ? matches.begin() : matches.end(), each.second);
+      for (const auto& each : entry.second)
+        matches.insert(selection == "last" ? matches.begin() : matches.end(), each.second);
       for (Match& match : matches) {
-        if (std::any_of(match.events.begin(), match.events.end(), [&](int event) { return spent.contains(event); })) continue;
+        if (std::any_of(match.events.begin(), match.events.end(), [&](int event) { return spent.contains(event); }))
+          continue;
         if (isExclusive) spent.insert(match.events.begin(), match.events.end());
         Lines cells;
-        for (int leaf = 0; leaf < 7; ++leaf) cells.push_back(match.ids.contains(leaf) ? std::to_string(match.ids[leaf]) : "-");
+        for (int leaf = 0; leaf < 7; ++leaf)
+          cells.push_back(match.ids.contains(leaf) ? std::to_string(match.ids[leaf]) : "-");
         expected.push_back(fmt::format("{}", fmt::join(cells, " ")));
         if (selection != "all") break;
       }

@@ -28,7 +28,8 @@ std::string shortIri(const std::string& iri) {
 
 const std::string kPrologue = [] {
   std::string text;
-  for (const auto& [prefix, space] : kPrefixes) text.append("PREFIX ").append(prefix).append(": <").append(space).append("> ");
+  for (const auto& [prefix, space] : kPrefixes)
+    text.append("PREFIX ").append(prefix).append(": <").append(space).append("> ");
   return text + "\n";
 }();
 
@@ -47,7 +48,8 @@ std::ostream& operator<<(std::ostream& out, const Lines& lines) {
 std::string shortForm(const Term& term) {
   if (term.kind != Term::Kind::Literal) return term.kind == Term::Kind::Iri ? shortIri(term.value) : "_";
   const std::string type = shortIri(term.datatype);
-  if (type == "xsd:integer" || type == "xsd:boolean" || (type == "xsd:decimal" && mentions(term.value, "."))) return term.value;
+  if (type == "xsd:integer" || type == "xsd:boolean" || (type == "xsd:decimal" && mentions(term.value, ".")))
+    return term.value;
   const std::string quoted = "'" + term.value + "'";
   if (!term.language.empty()) return quoted + "@" + term.language;
   return type == "xsd:string" ? quoted : quoted + "^^" + type;

@@ -73,8 +73,8 @@ class TemporaryFolder {
 }  // namespace weir::test
 
 /// Shows the text if it lacks the part.
-#define CHECK_MENTIONS(text, part)                                    \
-  do {                                                                \
-    const std::string whole = (text);                                 \
+#define CHECK_MENTIONS(text, part)                                                         \
+  do {                                                                                     \
+    const std::string whole = (text);                                                      \
     CHECK_MESSAGE(weir::test::mentions(whole, part), whole, " lacks ", std::string(part)); \
   } while (false)

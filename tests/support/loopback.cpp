@@ -17,12 +17,14 @@ LoopbackServer::LoopbackServer(std::function<Reply(const Request&)> answer)
   sockaddr_in local{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
   socklen_t size = sizeof local;
   auto* generic = reinterpret_cast<sockaddr*>(&local);
-  if (bind(socket_, generic, size) != 0 || listen(socket_, SOMAXCONN) != 0 || getsockname(socket_, generic, &size) != 0) {
+  if (bind(socket_, generic, size) != 0 || listen(socket_, SOMAXCONN) != 0 ||
+      getsockname(socket_, generic, &size) != 0) {
     throw std::runtime_error("cannot listen on the loopback address");
   }
   address_ = fmt::format("http://127.0.0.1:{}/", ntohs(local.sin_port));
   thread_ = std::thread([this] {
-    for (int connection = 0; (connection = accept(socket_, nullptr, nullptr)) >= 0; close(connection)) serve(connection);
+    for (int connection = 0; (connection = accept(socket_, nullptr, nullptr)) >= 0; close(connection))
+      serve(connection);
   });
 }
 
@@ -45,13 +47,15 @@ void LoopbackServer::serve(int connection) {
   }
   const std::size_t body = text.find("\r\n\r\n") + 4;
   const std::size_t length = text.find("Content-Length:");
-  while (length < body && text.size() < body + std::stoul(text.substr(text.find(':', length) + 1)) && receive()) continue;
+  while (length < body && text.size() < body + std::stoul(text.substr(text.find(':', length) + 1)) && receive())
+    continue;
   const std::size_t path = text.find(' ') + 1;
   const std::string form = text.substr(body);
   ++requests_;
-  const Reply reply = answer_({text.substr(path, text.find(' ', path) - path), parser::percentDecode(form.substr(form.find('=') + 1))});
-  const std::string whole = fmt::format("HTTP/1.1 {} -\r\nConnection: close\r\nContent-Length: {}\r\n{}\r\n{}", reply.status,
-                                        reply.body.size(), reply.headers, reply.body);
+  const Reply reply =
+      answer_({text.substr(path, text.find(' ', path) - path), parser::percentDecode(form.substr(form.find('=') + 1))});
+  const std::string whole = fmt::format("HTTP/1.1 {} -\r\nConnection: close\r\nContent-Length: {}\r\n{}\r\n{}",
+                                        reply.status, reply.body.size(), reply.headers, reply.body);
   send(connection, whole.data(), whole.size(), MSG_NOSIGNAL);
 }
 
@@ -59,7 +63,8 @@ std::string answerOfWeir(std::vector<std::string> options, const std::string& qu
   const TemporaryFolder folder;
   const std::string output = folder.path("answer." + suffix);
   const bool isGraph = suffix == "trig" || suffix == "ttl" || suffix == "nq" || suffix == "nt";
-  options.insert(options.end(), {"-q", folder.write("query.rq", query), isGraph ? "--construct-output" : "--select-output", output});
+  options.insert(options.end(),
+                 {"-q", folder.write("query.rq", query), isGraph ? "--construct-output" : "--select-output", output});
   if (!isGraph) options.push_back("--ask-output=" + output);
   Engine engine;
   engine.onMessage([](const std::string&) {});

@@ -37,7 +37,8 @@ class Isomorphism {
       for (std::size_t column = 0; column < b_[i].size(); ++column) {
         const std::string& x = a_[next][column];
         const std::string& y = b_[i][column];
-        if (isBlank(x)) fits = fits && more.emplace("a" + x, y).first->second == y && more.emplace("b" + y, x).first->second == x;
+        if (isBlank(x))
+          fits = fits && more.emplace("a" + x, y).first->second == y && more.emplace("b" + y, x).first->second == x;
       }
       isUsed_[i] = true;
       if (fits && extend(next + 1, more)) return true;
@@ -64,7 +65,8 @@ std::string cellOf(Id term, const Dictionary& terms) {
 Rows readQuads(const std::string& text, GraphFormat format, const std::string& base) {
   Dictionary terms;
   std::uint64_t scopes = 0;
-  UnitReader reader(makePieceReader(std::make_unique<parser::StringSource>(text), format, {{"input", base}}), {}, terms, scopes);
+  UnitReader reader(makePieceReader(std::make_unique<parser::StringSource>(text), format, {{"input", base}}), {}, terms,
+                    scopes);
   Rows rows;
   std::set<Quad> seen;
   while (reader.next()) {
@@ -109,7 +111,8 @@ Rows withCanonicalNumbers(Rows rows) {
     for (std::string& cell : row) {
       const std::size_t end = cell.rfind("\"^^<");
       if (end == std::string::npos) continue;
-      const Value value = terms[terms.intern(cell.substr(1, end - 1), terms.iri(cell.substr(end + 4, cell.size() - end - 5)))];
+      const Value value =
+          terms[terms.intern(cell.substr(1, end - 1), terms.iri(cell.substr(end + 4, cell.size() - end - 5)))];
       if (value.isNumeric()) cell.replace(1, end - 1, canonicalNumber(value, scratch));
     }
   }

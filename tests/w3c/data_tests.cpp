@@ -26,10 +26,12 @@ std::string patternOf(const Rows& conclusion, const std::vector<std::string>& re
     if (std::none_of(recognised.begin(), recognised.end(), isItsType)) {
       pattern += fmt::format("{} {} {} .\n", triple[0], triple[1], triple[2]);
     } else {
-      pattern += fmt::format("{0} {1} ?v{3} FILTER sameTerm(weir:canonical(?v{3}), weir:canonical({2}))\n", triple[0], triple[1], triple[2], pattern.size());
+      pattern += fmt::format("{0} {1} ?v{3} FILTER sameTerm(weir:canonical(?v{3}), weir:canonical({2}))\n", triple[0],
+                             triple[1], triple[2], pattern.size());
     }
   }
-  for (std::size_t at = pattern.find("_:"); at != std::string::npos; at = pattern.find("_:", at)) pattern.replace(at, 2, "?");
+  for (std::size_t at = pattern.find("_:"); at != std::string::npos; at = pattern.find("_:", at))
+    pattern.replace(at, 2, "?");
   return pattern;
 }
 
@@ -38,7 +40,8 @@ std::string patternOf(const Rows& conclusion, const std::vector<std::string>& re
 std::string runDataTest(const Entry& test, const std::string& type) {
   const std::string path = pathOf(test.get("action"));
   const std::string folder = std::filesystem::path(path).parent_path().filename();
-  const std::string base = fmt::format("https://w3c.github.io/rdf-tests/rdf/rdf11/{}/{}", folder, localName(test.get("action")));
+  const std::string base =
+      fmt::format("https://w3c.github.io/rdf-tests/rdf/rdf11/{}/{}", folder, localName(test.get("action")));
   Rows quads;
   try {
     quads = readQuads(readFile(path), engine::graphFormatNamed(engine::suffixOf(path)).value(), base);
@@ -51,7 +54,9 @@ std::string runDataTest(const Entry& test, const std::string& type) {
 
 std::string runSyntaxTest(const Entry& test, const std::string& type) {
   const std::string path = pathOf(test.get("action"));
-  const std::string error = errorOf([&] { Harness().engine.run({"check", mentions(type, "Update") || path.ends_with(".ru") ? "-u" : "-q", path}); });
+  const std::string error = errorOf([&] {
+    Harness().engine.run({"check", mentions(type, "Update") || path.ends_with(".ru") ? "-u" : "-q", path});
+  });
   if (type.starts_with("Negative")) return error == "no error" ? "it was accepted" : "";
   return error == "no error" ? "" : error;
 }
@@ -73,7 +78,8 @@ std::string runSemanticsTest(const Entry& test, bool isPositive) {
   harness.engine.push(readFile(pathOf(test.get("action"))), Format::Turtle);
   bool isEntailed = !harness.messages.empty();
   if (test.get("result").starts_with('<')) {
-    harness.rules("# @maintained\nINSERT { GRAPH :test { :it :is :entailed } } WHERE {\n" + patternOf(quadsAt(test.get("result")), recognised) + "}");
+    harness.rules("# @maintained\nINSERT { GRAPH :test { :it :is :entailed } } WHERE {\n" +
+                  patternOf(quadsAt(test.get("result")), recognised) + "}");
     isEntailed = isEntailed || harness.holds("GRAPH :test { :it :is :entailed }");
   }
   if (isEntailed == isPositive) return {};

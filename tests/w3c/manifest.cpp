@@ -14,11 +14,13 @@ std::string bare(const std::string& cell) { return cell.substr(1, cell.find_last
 std::string pathOf(const std::string& cell) { return engine::pathOfFileIri(bare(cell)).value(); }
 
 Rows quadsAt(const std::string& cell) {
-  return readQuads(readFile(pathOf(cell)), engine::graphFormatNamed(engine::suffixOf(pathOf(cell))).value(), bare(cell));
+  return readQuads(readFile(pathOf(cell)), engine::graphFormatNamed(engine::suffixOf(pathOf(cell))).value(),
+                   bare(cell));
 }
 
 Document::Document(const std::string& path) {
-  for (const Cells& quad : quadsAt("<" + engine::fileIriOf(path) + ">")) objects_.insert({{quad[0], localName(quad[1])}, quad[2]});
+  for (const Cells& quad : quadsAt("<" + engine::fileIriOf(path) + ">"))
+    objects_.insert({{quad[0], localName(quad[1])}, quad[2]});
 }
 
 std::vector<std::string> Document::all(const std::string& subject, const std::string& property) const {
@@ -50,7 +52,8 @@ std::vector<std::string> Document::subjectsWith(const std::string& property) con
 
 std::vector<std::string> datasetOptions(const Document& manifest, const std::string& node) {
   std::vector<std::string> options;
-  for (const std::string& file : manifest.all(node, "data")) options.insert(options.end(), {"--background", pathOf(file)});
+  for (const std::string& file : manifest.all(node, "data"))
+    options.insert(options.end(), {"--background", pathOf(file)});
   for (const std::string& graph : manifest.all(node, "graphData")) {
     const bool isLabelled = graph.starts_with("_:");
     options.insert(options.end(), {"-g", bare(isLabelled ? manifest.one(graph, "label") : graph), "--background",

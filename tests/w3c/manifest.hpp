@@ -50,6 +50,7 @@ std::string runSemanticsTest(const Entry& test, bool isPositive);
 std::vector<std::string> datasetOptions(const Document& manifest, const std::string& node);
 /// Runs a query as a standing rule, with the quads coming and going one at a time. Gives why its answer is not
 /// `expected`, or nothing.
-std::string runStanding(const std::vector<std::string>& options, const std::string& query, const Rows& quads, const Rows& expected);
+std::string runStanding(const std::vector<std::string>& options, const std::string& query, const Rows& quads,
+                        const Rows& expected);
 
 }  // namespace weir::test

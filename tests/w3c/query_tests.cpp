@@ -55,7 +55,8 @@ Rows rowsOfText(const std::string& text, bool isTsv) {
 
 Options entailmentOptions(const Entry& test, bool& namesOnlyClasses) {
   std::set<std::string> regimes;
-  for (const std::string& regime : test.manifest.list(test.manifest.one(test.get("action"), "entailmentRegime"))) regimes.insert(localName(regime));
+  for (const std::string& regime : test.manifest.list(test.manifest.one(test.get("action"), "entailmentRegime")))
+    regimes.insert(localName(regime));
   if (regimes.empty()) return {};
   if (regimes.contains("RDFS") || regimes.contains("D")) return {"-E", "rdfs"};
   if (regimes.contains("RDF")) return {"-E", "rdf"};
@@ -104,12 +105,14 @@ class QueryTest {
         setUp_(entailmentOptions(test, namesOnlyClasses_)),
         data_(datasetOptions(test.manifest, test.get("action"))) {
     append(setUp_, federation_.options);
-    if (!federation_.isEmpty() && !data_.empty()) data_[1] = folder_.write("data.ttl", federation_.rewrite(readFile(data_[1])));
+    if (!federation_.isEmpty() && !data_.empty())
+      data_[1] = folder_.write("data.ttl", federation_.rewrite(readFile(data_[1])));
     // FROM picks graphs of the store, so the files that it names are loaded as such.
     const ast::Dataset& dataset = file_.rules[0].dataset;
     for (const auto* graphs : {&dataset.defaults, &dataset.named}) {
       for (const ast::Term& graph : *graphs) {
-        if (std::count(data_.begin(), data_.end(), graph.text) == 0) append(data_, {"-g", graph.text, "--background", pathOf("<" + graph.text + ">")});
+        if (std::count(data_.begin(), data_.end(), graph.text) == 0)
+          append(data_, {"-g", graph.text, "--background", pathOf("<" + graph.text + ">")});
       }
     }
   }
@@ -131,8 +134,10 @@ class QueryTest {
       expected = rowsOfResultGraph(path, info_.variables);
     }
     // Under the Direct Semantics a variable stands for a named class, never for a class expression.
-    if (namesOnlyClasses_) std::erase_if(got, [](const Cells& row) { return !row.empty() && row[0].starts_with("_:"); });
-    if (!agree(withCanonicalNumbers(got), withCanonicalNumbers(expected))) return "got" + describe(got) + "\n  expected" + describe(expected);
+    if (namesOnlyClasses_)
+      std::erase_if(got, [](const Cells& row) { return !row.empty() && row[0].starts_with("_:"); });
+    if (!agree(withCanonicalNumbers(got), withCanonicalNumbers(expected)))
+      return "got" + describe(got) + "\n  expected" + describe(expected);
 
     Options dumping = data_;
     append(dumping, {"--dump", folder_.path("data.nq")});

@@ -28,7 +28,8 @@ class Standing {
     };
     session_.callbacks.onBoolean = [&](const RuleInfo&, bool answer) { rows_ = {{answer ? "true" : "false"}}; };
     session_.callbacks.onQuads = [&](const RuleInfo&, const std::vector<Quad>& made) {
-      for (const Quad& quad : made) rows_.insert({cellOf(quad[0], terms), cellOf(quad[1], terms), cellOf(quad[2], terms), ""});
+      for (const Quad& quad : made)
+        rows_.insert({cellOf(quad[0], terms), cellOf(quad[1], terms), cellOf(quad[2], terms), ""});
     };
     file = RuleFile::parse(query, "rule", session_.fileOptions("rule", "", script.mode), parser::Language::Query);
     for (const Cells& quad : quads) text_ += fmt::format("{} .\n", fmt::join(quad, " "));
@@ -74,12 +75,15 @@ class Standing {
 
 }  // namespace
 
-std::string runStanding(const std::vector<std::string>& options, const std::string& query, const Rows& quads, const Rows& expected) {
+std::string runStanding(const std::vector<std::string>& options, const std::string& query, const Rows& quads,
+                        const Rows& expected) {
   Standing standing(options, query, quads);
   const ast::Rule& rule = standing.file.rules[0];
   const auto differs = [&](const std::string& when, const Rows& wanted) {
     const Rows got = standing.answer();
-    return areIsomorphic(got, wanted) ? "" : "as a standing rule, " + when + ": got" + describe(got) + "\n  expected" + describe(wanted);
+    return areIsomorphic(got, wanted)
+               ? ""
+               : "as a standing rule, " + when + ": got" + describe(got) + "\n  expected" + describe(wanted);
   };
   // Only a SELECT takes back what it has said, so the others wait with firing until the end.
   const bool follows = rule.form == ast::Rule::Form::Select && (!rule.query.limit || !rule.query.orderBy.empty());

@@ -34,7 +34,8 @@ std::string run(const Entry& test) {
   }
 }
 
-void runSuite(const std::string& title, const std::string& folder, const std::function<bool(const std::string&)>& takes) {
+void runSuite(const std::string& title, const std::string& folder,
+              const std::function<bool(const std::string&)>& takes) {
   const fs::path root = fs::path(WEIR_SUITES) / "w3c";
   if (!fs::exists(root)) return fmt::print("SKIPPED: {}, because {} is not there\n", title, root.string());
   const std::map<std::string, std::string> excused = expectedFailures();
@@ -50,7 +51,8 @@ void runSuite(const std::string& title, const std::string& folder, const std::fu
         const std::string failure = run({manifest, node});
         ++total;
         passed += failure.empty() ? 1 : 0;
-        CHECK_MESSAGE(failure.empty() != excused.contains(name), name, ": ", (failure.empty() ? "listed as a failure, but passes" : failure));
+        CHECK_MESSAGE(failure.empty() != excused.contains(name), name, ": ",
+                      (failure.empty() ? "listed as a failure, but passes" : failure));
       }
     }
   }
@@ -68,7 +70,8 @@ TEST_CASE("N-Triples") { runSuite("N-Triples", "rdf11/rdf-n-triples", always); }
 TEST_CASE("N-Quads") { runSuite("N-Quads", "rdf11/rdf-n-quads", always); }
 TEST_CASE("SPARQL 1.0") { runSuite("SPARQL 1.0", "sparql10", always); }
 TEST_CASE("SPARQL 1.1") {
-  runSuite("SPARQL 1.1", "sparql11", [](const std::string& group) { return group != "protocol" && group != "entailment"; });
+  runSuite("SPARQL 1.1", "sparql11",
+           [](const std::string& group) { return group != "protocol" && group != "entailment"; });
 }
 TEST_CASE("SPARQL 1.1 entailment") { runSuite("SPARQL 1.1 entailment", "sparql11/entailment", always); }
 TEST_CASE("RDF 1.1 semantics") { runSuite("RDF 1.1 semantics", "rdf11/rdf-mt", always); }

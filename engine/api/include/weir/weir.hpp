@@ -54,7 +54,7 @@ struct Result {
 enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml };
 
 /// what() is the whole message, with its place.
-class __attribute__((visibility("default"))) Error : public std::runtime_error {
+class [[gnu::visibility("default")]] Error : public std::runtime_error {
  public:
   enum class Kind {
     Syntax,       ///< in rules or data; the faulty file or unit has had no effect
@@ -79,7 +79,7 @@ class __attribute__((visibility("default"))) Error : public std::runtime_error {
 };
 
 /// A store with its standing rules. Its functions throw Error. One thread at a time may use it, and callbacks must not.
-class __attribute__((visibility("default"))) Engine {
+class [[gnu::visibility("default")]] Engine {
  public:
   /// Gives nothing for an error in SPARQL's sense. The same arguments must always give the same result.
   using Function = std::function<std::optional<Term>(const std::vector<Term>& arguments)>;
@@ -87,7 +87,7 @@ class __attribute__((visibility("default"))) Engine {
   /// Takes the options of the command line, such as {"--rdf-operations=event", "-E", "rdfs"}. Nothing is written to
   /// standard output.
   explicit Engine(const std::vector<std::string>& options = {});
-  Engine(Engine&& other) noexcept;
+  Engine(Engine && other) noexcept;
   Engine& operator=(Engine&& other) noexcept;
   ~Engine();
 
@@ -122,7 +122,7 @@ class __attribute__((visibility("default"))) Engine {
   void interrupt();
 
  private:
-  class State;
+  class [[gnu::visibility("hidden")]] State;
   std::unique_ptr<State> state_;
 };
 

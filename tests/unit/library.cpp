@@ -1,0 +1,72 @@
+#include "tests/support/harness.hpp"
+
+namespace weir::test {
+
+TEST_CASE("quads go in and come out as terms") {
+  Harness harness;
+  harness.rules("CONSTRUCT { GRAPH ?g { ?s :q ?o } } WHERE { GRAPH ?g { ?s :p ?o } }");
+  std::vector<Result> results;
+  harness.engine.onResult([&](const Result& result) { results.push_back(result); });
+  const Term text{Term::Kind::Literal, "hei", "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString", "fi"};
+  harness.engine.push({{Term::blank("x"), Term::iri("http://example.org/p"), text, Term::iri("urn:g")}});
+  REQUIRE(results.size() == 1);
+  CHECK(results[0].rule == "rules");
+  CHECK((results[0].quads ==
+         std::vector<Quad>{{Term::blank("x"), Term::iri("http://example.org/q"), text, Term::iri("urn:g")}}));
+  CHECK_MENTIONS(errorOf([&] {
+                   harness.engine.push({{Term::iri("a> <b"), Term::iri("urn:p"), text, {}}});
+                 }),
+                 "not an absolute IRI");
+  CHECK_MENTIONS(errorOf([&] { harness.engine.push({{text, Term::iri("urn:p"), text, {}}}); }), "as a subject");
+}
+
+TEST_CASE("unloading stops a rule, and takes its conclusions back") {
+  Harness harness({"--changes"});
+  harness.rules(
+      "# @maintained\nINSERT { ?s :q ?o } WHERE { ?s :p ?o } ;\n"
+      "SELECT ?o FROM NAMED WINDOW :w ON : [RANGE 1s] { WINDOW :w { ?s :p ?o } }",
+      "derive");
+  harness.rules("SELECT ?o { ?s :q ?o }", "watch");
+  CHECK(harness.push(":a :p 1 . :g { :a :p 2 ; sosa:resultTime 0 }") == Lines{"1"});
+  CHECK_MENTIONS(errorOf([&] { harness.rules("ASK {}", "watch"); }), "loaded already");
+  harness.engine.unloadRules("derive");
+  CHECK(harness.advanceTo(5) == Lines{"gone 1"});
+  harness.engine.unloadRules("watch");
+  CHECK(harness.push(":a :q 2 .").empty());
+  CHECK_MENTIONS(errorOf([&] { harness.engine.unloadRules("watch"); }), "no rules named");
+}
+
+TEST_CASE("an extension function can be defined, and can fail") {
+  Harness harness;
+  harness.engine.defineFunction("http://example.org/twice",
+                                [](const std::vector<Term>& arguments) -> std::optional<Term> {
+                                  if (arguments.at(0).kind != Term::Kind::Literal) return {};
+                                  return Term::literal(arguments[0].value + arguments[0].value);
+                                });
+  CHECK(harness.query("SELECT (:twice(1 + 1) AS ?x) (:twice(:a) AS ?y) {}") == Lines{"'22' -"});
+  CHECK_MENTIONS(errorOf([&] { harness.query("SELECT (:twice() AS ?x) {}"); }), "<http://example.org/twice>: ");
+}
+
+TEST_CASE("errors come back with their kind and place") {
+  Engine engine;
+  try {
+    engine.push("\n  nonsense .");
+    FAIL("it was accepted");
+  } catch (const Error& error) {
+    CHECK((error.kind() == Error::Kind::Syntax));
+    CHECK(error.line() == 2);
+    CHECK(error.column() == 3);
+  }
+  CHECK_MENTIONS(errorOf([] { Engine({"--tll=5s"}); }), "did you mean --ttl?");
+  CHECK(engine.query("ASK {}").answer.value_or(false));
+}
+
+TEST_CASE("what a callback throws comes out after the engine has finished") {
+  Harness harness;
+  harness.rules("SELECT ?o { ?s :p ?o } ; INSERT { ?s :q ?o } WHERE { ?s :p ?o }");
+  harness.engine.onResult([&](const Result&) { harness.engine.push(""); });
+  CHECK_MENTIONS(errorOf([&] { harness.push(":a :p 1 ."); }), "a callback must not");
+  CHECK(harness.holds(":a :q 1"));
+}
+
+}  // namespace weir::test
