@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kFirstRead = 4096;
 constexpr std::size_t kLargestRead = std::size_t{128} * 1024;
-constexpr std::uint64_t kContext = 1024;
+constexpr std::uint64_t kKeptContext = 1024;
 
 }  // namespace
 
@@ -29,8 +29,8 @@ Decoded Cursor::peekCharacter(std::size_t ahead) {
 }
 
 void Cursor::dropReleasedText() {
-  if (kept_ <= start_ + kContext) return;
-  const std::size_t count = kept_ - kContext - start_;
+  if (kept_ <= start_ + kKeptContext) return;
+  const std::size_t count = kept_ - kKeptContext - start_;
   startPlace_.skip({buffer_.data(), count});
   std::memmove(buffer_.data(), buffer_.data() + count, static_cast<std::size_t>(end_ - buffer_.data()) - count);
   start_ += count;

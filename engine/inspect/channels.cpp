@@ -10,9 +10,9 @@ namespace {
 
 using ast::Op;
 using Kind = ast::Pattern::Kind;
-using Prefixes = std::map<std::string, std::string>;
+using Starts = std::map<std::string, std::string>;
 
-void addTested(const ast::Expression& condition, Prefixes& prefixes) {
+void addTested(const ast::Expression& condition, Starts& prefixes) {
   if (const ast::Term* variable = prefixTestOn(condition)) prefixes[variable->text] = condition.arguments[1].term.text;
   if (condition.op != Op::And) return;
   for (const ast::Expression& part : condition.arguments) addTested(part, prefixes);
@@ -27,14 +27,14 @@ std::string startOf(const ast::Expression& expression) {
   return startOf(expression.arguments[0]);
 }
 
-Channel channelOf(const ast::Term& graph, const Prefixes& prefixes) {
+Channel channelOf(const ast::Term& graph, const Starts& prefixes) {
   if (graph.isNone()) return {Channel::Kind::Default, {}};
   if (!graph.isVariable()) return {Channel::Kind::Named, graph.text};
   const auto found = prefixes.find(graph.text);
   return {Channel::Kind::Prefix, found == prefixes.end() ? "" : found->second};
 }
 
-void addReads(const ast::Pattern& pattern, const ast::Term& graph, const Prefixes& prefixes, std::set<Channel>& out) {
+void addReads(const ast::Pattern& pattern, const ast::Term& graph, const Starts& prefixes, std::set<Channel>& out) {
   if (pattern.kind == Kind::Window || pattern.kind == Kind::Service) return;
   if (pattern.events) out.insert({Channel::Kind::Prefix, {}});
   if (!pattern.triples.empty()) out.insert(channelOf(graph, prefixes));
@@ -65,7 +65,7 @@ bool Channel::overlaps(const Channel& other) const {
 }
 
 ChannelUse::ChannelUse(const ast::Rule& rule) {
-  Prefixes prefixes;
+  Starts prefixes;
   ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
     if (pattern.kind == Kind::Filter) addTested(*pattern.expression, prefixes);
     if (pattern.kind == Kind::Bind) prefixes[pattern.term.text] = startOf(*pattern.expression);

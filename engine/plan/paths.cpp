@@ -4,14 +4,14 @@
 namespace weir::engine {
 namespace {
 
-using Kind = ast::Path::Kind;
+using PathKind = ast::Path::Kind;
 using End = Translator::End;
 
 bool isBound(const Relation& relation, End end) { return end.isConstant() || Algebra::isStrict(relation, end.name); }
 
 bool allowsNoStep(const ast::Path& path) {
-  if (path.kind == Kind::ZeroOrOne || path.kind == Kind::ZeroOrMore) return true;
-  if (path.kind == Kind::Link || path.kind == Kind::Negated || path.kind == Kind::Sequence) return false;
+  if (path.kind == PathKind::ZeroOrOne || path.kind == PathKind::ZeroOrMore) return true;
+  if (path.kind == PathKind::Link || path.kind == PathKind::Negated || path.kind == PathKind::Sequence) return false;
   return std::any_of(path.parts.begin(), path.parts.end(), allowsNoStep);
 }
 
@@ -38,12 +38,12 @@ void alias(Relation& relation, Name name, Name original) {
 
 Relation Translator::path(Relation left, const ast::Path& steps, End from, End to, const Context& context) {
   switch (steps.kind) {
-    case Kind::Link:
+    case PathKind::Link:
       return algebra_.join(std::move(left), triple(from, {Algebra::kNoName, terms_.iri(steps.iri)}, to, context));
-    case Kind::Inverse: return path(std::move(left), steps.parts[0], to, from, context);
-    case Kind::Sequence: return sequence(std::move(left), steps, from, to, context);
-    case Kind::Negated: return algebra_.join(std::move(left), negatedSet(steps, from, to, context));
-    case Kind::Alternative: {
+    case PathKind::Inverse: return path(std::move(left), steps.parts[0], to, from, context);
+    case PathKind::Sequence: return sequence(std::move(left), steps, from, to, context);
+    case PathKind::Negated: return algebra_.join(std::move(left), negatedSet(steps, from, to, context));
+    case PathKind::Alternative: {
       if (left.size() > 1) left = {algebra_.single(std::move(left), {})};
       Relation all;
       for (const ast::Path& part : steps.parts)
@@ -73,7 +73,7 @@ Relation Translator::negatedSet(const ast::Path& steps, End from, End to, const 
   for (const bool isInverse : {false, true}) {
     std::vector<Id> excluded;
     for (const ast::Path& part : steps.parts) {
-      if ((part.kind == Kind::Inverse) == isInverse)
+      if ((part.kind == PathKind::Inverse) == isInverse)
         excluded.push_back(terms_.iri((isInverse ? part.parts[0] : part).iri));
     }
     if (excluded.empty() && (isInverse || !steps.parts.empty())) continue;
@@ -141,7 +141,7 @@ Relation Translator::repetition(Relation left, const ast::Path& steps, End from,
   }
 
   Relation pairs;
-  if (steps.kind == Kind::ZeroOrOne) {
+  if (steps.kind == PathKind::ZeroOrOne) {
     starts = inGraph(std::move(starts), context);
     pairs = algebra_.join(starts, edges);
     alias(starts, reached, start);

@@ -6,17 +6,17 @@ namespace weir::engine {
 namespace {
 
 using Form = ast::Rule::Form;
-using Kind = ast::GraphReference::Kind;
+using Target = ast::GraphReference::Kind;
 
 Id graphOf(const ast::GraphReference& reference, Dictionary& terms) {
-  return reference.kind == Kind::Named ? terms.iri(reference.iri.text) : id::kDefaultGraph;
+  return reference.kind == Target::Named ? terms.iri(reference.iri.text) : id::kDefaultGraph;
 }
 
 void addQuads(const ast::GraphReference& reference, Store& store, Dictionary& terms, std::vector<Quad>& out) {
-  if (reference.kind == Kind::Default || reference.kind == Kind::All)
+  if (reference.kind == Target::Default || reference.kind == Target::All)
     addVisibleQuads(store, Space::Default, id::kUnbound, out);
-  if (reference.kind == Kind::Default) return;
-  addVisibleQuads(store, Space::Named, reference.kind == Kind::Named ? graphOf(reference, terms) : id::kUnbound, out);
+  if (reference.kind == Target::Default) return;
+  addVisibleQuads(store, Space::Named, reference.kind == Target::Named ? graphOf(reference, terms) : id::kUnbound, out);
 }
 
 }  // namespace
@@ -41,7 +41,8 @@ void GraphUpdate::collect(Store& store, Dictionary& terms, Outside& outside, std
   if (form_ == Form::Create || form_ == Form::Clear || form_ == Form::Drop) return;
   if (graphOf(from_, terms) == target) return deletes.clear();
   addQuads(from_, store, terms, inserts);
-  if (inserts.empty() && from_.kind == Kind::Named) throw Error(fmt::format("there is no graph <{}>", from_.iri.text));
+  if (inserts.empty() && from_.kind == Target::Named)
+    throw Error(fmt::format("there is no graph <{}>", from_.iri.text));
   if (form_ == Form::Move) deletes.insert(deletes.end(), inserts.begin(), inserts.end());
   for (Quad& quad : inserts) quad[kGraph] = target;
 }

@@ -7,14 +7,13 @@
 namespace weir::engine {
 
 RuleInfo RuleInfo::of(const ast::Rule& rule) {
-  using Form = ast::Rule::Form;
   RuleInfo info{rule.annotations.name,
                 {},
                 {},
-                rule.form == Form::Select,
-                rule.form == Form::Ask,
-                rule.form == Form::Describe || rule.constructs};
-  if (rule.form == Form::Describe) {
+                rule.form == ast::Rule::Form::Select,
+                rule.form == ast::Rule::Form::Ask,
+                rule.form == ast::Rule::Form::Describe || rule.constructs};
+  if (rule.form == ast::Rule::Form::Describe) {
     info.variables = {"subject", "predicate", "object"};
   } else if (!info.asks) {
     ast::Variables projected;

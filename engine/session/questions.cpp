@@ -59,7 +59,9 @@ std::string answerWhy(const std::string& question, const Mode& mode, Session& se
   Quad quad{0, 0, 0, id::kDefaultGraph};
   for (std::size_t i = 0; i < words.size(); ++i) quad[i] = termOf(words[i], mode, session);
   TermWriter writer(session.runtime.terms());
-  writer.usePrefixes(&session.prefixes);
+  Prefixes prefixes = session.prefixes;
+  prefixes.emplace_back("rdf", parser::iri::kRdf);
+  writer.usePrefixes(&prefixes);
   return proofOf(quad, session.runtime.database, writer);
 }
 

@@ -27,9 +27,9 @@ OutputOptions outputOptionsOf(const Script& script) {
   return options;
 }
 
-class Run {
+class Performance {
  public:
-  Run(const Script& script, Session& session)
+  Performance(const Script& script, Session& session)
       : script_(script),
         session_(session),
         runtime_(session.runtime),
@@ -37,9 +37,9 @@ class Run {
                  [&session](const std::string& message) { session.say(message); }),
         progress_(runtime_),
         skippedBefore_(session.skipped) {}
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
-  ~Run() {
+  Performance(const Performance&) = delete;
+  Performance& operator=(const Performance&) = delete;
+  ~Performance() {
     for (const Session::Input* input : reading_) session_.close(*input);
     session_.outputs = nullptr;
     session_.onPulse = session_.beforeMessage = {};
@@ -246,7 +246,7 @@ void run(const Script& script, Session& session) {
   if (script.maxMemory) limitMemory(*script.maxMemory);
   session.configure(script.settings);
   session.currentMode = script.mode;
-  Run running(script, session);
+  Performance running(script, session);
   try {
     running.start();
     running.perform();

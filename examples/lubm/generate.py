@@ -7,7 +7,7 @@ import argparse
 import random
 import sys
 from collections.abc import Iterator
-from typing import TextIO
+from typing import IO
 
 # For each rank: how many a department has, and how many publications each has.
 FACULTY = {
@@ -107,7 +107,7 @@ def departments(universities: int, seed: int) -> Iterator[Department]:
             yield Department(university, number, dice)
 
 
-def write(universities: int, out: TextIO, seed: int = 0) -> None:
+def write(universities: int, out: IO[str], seed: int = 0) -> None:
     out.write("PREFIX ub: <http://swat.cse.lehigh.edu/onto/univ-bench.owl#>\n")
     for department in departments(universities, seed):
         out.write("{\n" + "\n".join(department.lines) + "\n}\n")

@@ -9,18 +9,18 @@ namespace weir::parser {
 namespace {
 
 using ast::EventExpression;
-using Kind = EventExpression::Kind;
+using EventKind = EventExpression::Kind;
 
 /// From the loosest to the tightest.
 constexpr std::array<std::pair<std::string_view, Kind>, 3> kEventOperators{
-    {{"OR", Kind::Or}, {"AND", Kind::And}, {"SEQ", Kind::Sequence}}};
+    {{"OR", EventKind::Or}, {"AND", EventKind::And}, {"SEQ", EventKind::Sequence}}};
 
 void checkNegations(const EventExpression& events, bool isFirstOrAlone, const Lexer& in) {
-  if (events.kind == Kind::NotEvent && isFirstOrAlone) {
+  if (events.kind == EventKind::NotEvent && isFirstOrAlone) {
     in.fail(events.span, "NOT EVENT must follow SEQ", "write: EVENT ?a {...} SEQ NOT EVENT ?b {...}");
   }
   for (const EventExpression& operand : events.operands) {
-    checkNegations(operand, events.kind != Kind::Sequence || &operand == events.operands.data(), in);
+    checkNegations(operand, events.kind != EventKind::Sequence || &operand == events.operands.data(), in);
   }
 }
 
@@ -143,14 +143,14 @@ EventExpression Grammar::eventPrimary() {
     result = eventOperands(0);
     in_.expect(close);
   } else {
-    if (in_.accept("NOT")) result.kind = Kind::NotEvent;
+    if (in_.accept("NOT")) result.kind = EventKind::NotEvent;
     in_.expect("EVENT");
     result.graph = varOrIri();
     result.body = std::make_shared<const ast::Pattern>(groupGraphPattern());
   }
   for (; in_.accept("REPEAT"); nesting.deepen()) {
     EventExpression repeat;
-    repeat.kind = Kind::Repeat;
+    repeat.kind = EventKind::Repeat;
     repeat.span = in_.token().span;
     repeat.times = integer();
     if (repeat.times == 0) in_.fail(repeat.span, "REPEAT needs a count of at least 1");

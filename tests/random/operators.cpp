@@ -148,9 +148,10 @@ class Trial {
 
   void executeAndCompare() {
     session_.runtime.execute();
-    for (auto& [name, rule] : rules_) {
+    for (auto& entry : rules_) {
+      Watched& rule = entry.second;
       INFO(rule.text, history_);
-      const Bag fired = std::exchange(fired_[name], {});
+      const Bag fired = std::exchange(fired_[entry.first], {});
       // Where a rule projects, solutions that look alike come and go apart, so only the balance can be compared.
       if (rule.text.starts_with("SELECT *")) REQUIRE(linesOf(fired) == linesOf(rule.queued));
       for (const auto& [row, count] : fired)

@@ -37,7 +37,7 @@ bool PlainEvaluator::bind(Solution& solution, const ast::Term& term, Id value) {
 
 std::set<std::array<Id, 3>> PlainEvaluator::triples(const Scope& scope) const {
   std::set<std::array<Id, 3>> found;
-  for (const Quad& quad : quads_) {
+  for (const engine::Quad& quad : quads_) {
     if (scope.graphs.contains(quad[kGraph])) found.insert({quad[0], quad[1], quad[2]});
   }
   return found;
@@ -297,7 +297,7 @@ Solutions PlainEvaluator::select(const ast::Select& query, const Scope& scope) {
 Solutions PlainEvaluator::run(const ast::Rule& rule, Id graph) {
   Scope scope{{graph}, {}};
   named_.clear();
-  for (const Quad& quad : quads_) {
+  for (const engine::Quad& quad : quads_) {
     const auto isListed = [&](const ast::Term& name) { return terms_[quad[kGraph]].text() == name.text; };
     const bool isAllowed =
         !rule.dataset.isRestricted() || std::any_of(rule.dataset.named.begin(), rule.dataset.named.end(), isListed);

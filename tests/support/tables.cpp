@@ -68,9 +68,9 @@ Rows readQuads(const std::string& text, GraphFormat format, const std::string& b
   UnitReader reader(makePieceReader(std::make_unique<parser::StringSource>(text), format, {{"input", base}}), {}, terms,
                     scopes);
   Rows rows;
-  std::set<Quad> seen;
+  std::set<engine::Quad> seen;
   while (reader.next()) {
-    for (const Quad& quad : reader.quads()) {
+    for (const engine::Quad& quad : reader.quads()) {
       if (!seen.insert(quad).second) continue;
       rows.push_back({cellOf(quad[0], terms), cellOf(quad[1], terms), cellOf(quad[2], terms), cellOf(quad[3], terms)});
     }

@@ -27,8 +27,8 @@ class Standing {
       isAdded ? void(rows_.insert(cells)) : void(rows_.erase(rows_.find(cells)));
     };
     session_.callbacks.onBoolean = [&](const RuleInfo&, bool answer) { rows_ = {{answer ? "true" : "false"}}; };
-    session_.callbacks.onQuads = [&](const RuleInfo&, const std::vector<Quad>& made) {
-      for (const Quad& quad : made)
+    session_.callbacks.onQuads = [&](const RuleInfo&, const std::vector<engine::Quad>& made) {
+      for (const engine::Quad& quad : made)
         rows_.insert({cellOf(quad[0], terms), cellOf(quad[1], terms), cellOf(quad[2], terms), ""});
     };
     file = RuleFile::parse(query, "rule", session_.fileOptions("rule", "", script.mode), parser::Language::Query);
@@ -46,8 +46,8 @@ class Standing {
   void stream(const std::string& policy) {
     for (std::size_t i = quads_.size(); i > 1; --i) std::swap(quads_[i - 1], quads_[dice_.below(i)]);
     const auto intake = std::make_shared<const Intake>(Intake{Policy::parse(policy)});
-    for (const Quad& quad : quads_) {
-      std::vector<Quad> unit{quad};
+    for (const engine::Quad& quad : quads_) {
+      std::vector<engine::Quad> unit{quad};
       session_.runtime.submit(unit, intake, {});
     }
   }
@@ -68,7 +68,7 @@ class Standing {
  private:
   Session session_;
   std::string text_;
-  std::vector<Quad> quads_;
+  std::vector<engine::Quad> quads_;
   std::multiset<Cells> rows_;
   Dice dice_{1};
 };

@@ -1,0 +1,37 @@
+"""The commands of the examples, the README and the tutorial give what those say."""
+import re
+import unittest
+
+from support import ROOT, ProgramTest, shell
+
+
+class Documents(ProgramTest):
+    def test_examples(self):
+        commands = [(readme.parent, *line) for readme in ROOT.glob("examples/*/README.md")
+                    for line in re.findall(r"^((?:weir|\./).*)  # (\S+)$", readme.read_text(), re.M)]
+        self.assertGreater(len(commands), 10)
+        for folder, command, expected in commands:
+            with self.subTest(f"{folder.name}: {command}"):
+                run = shell(command, folder)
+                self.assertEqual((run.returncode, run.stdout.decode()), (0, (folder / expected).read_bytes().decode()))
+                self.assertNotIn(b"warning", run.stderr)
+
+    def test_readme(self):
+        readme = (ROOT / "README.md").read_text()
+        output = shell("weir " + re.search(r"^scripts/run (.*)", readme, re.M)[1], ROOT).stdout.decode()
+        self.assertEqual(output, (ROOT / "examples/agents/expected/network.txt").read_text())
+
+    def test_tutorial(self):
+        steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / "docs/tutorial.md").read_text(), re.S)
+        self.assertGreater(len(steps), 5)
+        for command, expected in steps:
+            run = shell(f"set -e; exec 2>&1\n{command}", self.folder)
+            self.assertEqual((run.returncode, run.stdout.decode().split()), (0, expected.split()), command)
+
+    def test_every_option_is_in_the_manual(self):
+        manual = (ROOT / "docs/command-line.md").read_text()
+        self.assertEqual([name for name in re.findall(r"^  (?:-\w, )*(--[\w-]+)", self.weir("--help"), re.M) if name not in manual], [])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,66 @@
+import os
+import pty
+import subprocess
+import unittest
+
+from support import PREFIX, WEIR, ProgramTest
+
+
+class Inspection(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("r.rq", "# @name hot\nSELECT ?s { ?s a :Oven ; :heat ?v FILTER (?v > 500) } ;\n"
+                   "# @name mark\nINSERT { ?x :is :hot } WHERE { ?x :heat ?y ; a :Oven FILTER (?y > 500) }")
+        self.write("d.ttl", ":a a :Oven ; :heat 200 . :b a :Oven .")
+
+    def test_explain_shows_what_rules_share(self):
+        text = self.weir("explain", "-r", "r.rq")
+        self.assertRegex(text, r"(?s)rule hot\n  join #1 \(shared\).*FILTER \(\?v > 500\).*rule mark\n  join #1 \(shared\), as above")
+        subprocess.run(["dot", "-Tsvg"], input=self.weir("explain", "--format=dot", "-r", "r.rq").encode(), capture_output=True, check=True)
+
+    def test_why(self):
+        self.write("o.trig", ":A rdfs:subClassOf :B . :B rdfs:subClassOf :C . :p rdfs:domain :A . :g { :a :p 1 }")
+        lines = self.weir("--only-rules=rdfs2,rdfs9", "-E", "rdfs", "-i", "o.trig", "--why=:a a :C :g", "--why=:a a :C").splitlines()
+        self.assertEqual([line.replace("rdf:type", "a") for line in lines], [
+            ":a a :C :g  by rdfs9", "  :B rdfs:subClassOf :C  asserted", "  :a a :B :g  by rdfs9", "    :A rdfs:subClassOf :B  asserted",
+            "    :a a :A :g  by rdfs2", "      :p rdfs:domain :A  asserted", "      :a :p 1 :g  asserted", ":a a :C  does not hold"])
+
+    def test_why_follows_paths_out_of_circles(self):
+        self.write("m.rq", "# @name reach @maintained\nINSERT { ?x :to ?y } WHERE { ?x :to+ ?y }")
+        self.write("d.ttl", ":a :to :b . :b :to :c . :c :to :d . :d :to :a .")
+        lines = [line.strip() for line in self.weir("-r", "m.rq", "-i", "d.ttl", "--why=:a :to :d").splitlines()]
+        self.assertEqual([line for line in lines if not line.endswith("by reach")],
+                         [":a :to :b  asserted", ":b :to :c  asserted", ":c :to :d  asserted"])
+
+    def test_why_not(self):
+        text = self.weir("-r", "r.rq", "-i", "d.ttl", "--why-not=hot", "--select-output=/dev/null")
+        self.assertRegex(text, r"2  \?s a :Oven\n +1  \?s :heat \?v\n +0  FILTER \(\?v > 500\)\nthe matches run out at r.rq:3:35")
+
+    def test_reports_and_statistics(self):
+        self.write("d.ttl", ":a a :Oven ; :heat 900 .")
+        self.weir("-r", "r.rq", "--input-events=d.ttl", "--report=all:memory1:memories1", "--report-sizes-file=sizes.csv", "--stats")
+        for line in ["rdf-operations add", "rete-add :a :heat 900", "queue add hot: ?s=:a", "execute: 2 instances", "select hot: ?s=:a",
+                     "modify mark:", "rete-remove :a :heat 900", "memory after 1 units: 1 quads", "memories after 1 units"]:
+            self.assertIn(line, self.errors)
+        self.assertRegex(self.errors, r"\nhot +1 +[\d.]+ +\d+\n")
+        self.assertRegex(self.read("sizes.csv"), r"^units,seconds,quads,terms,rows,instances\n1,")
+
+    def test_warnings_about_the_inputs(self):
+        self.write("e.trig", "".join(f":g{n} {{ :e{n} sosa:resultTime {n} }}\n" for n in range(10000)))
+        for command in (["check"], []):
+            self.weir(*command, "-r", "r.rq", "-i", "e.trig")
+            self.assertIn("keeps growing", self.errors)
+        self.weir("-r", self.write("s.rq", "SELECT * { ?e sosa:resultTime ?t }"), "--input-events=e.trig")
+        self.assertRegex(self.errors, r"^s.rq:2:1: warning: .* default graph, but every event is in a named graph.*\n$")
+        self.weir("--warn-on-errors", "-r", self.write("w.rq", "SELECT * { ?s :heat ?v FILTER (?s < 1) }"), "-i", "d.ttl")
+        self.assertIn("<http://example.org/a>", self.errors)
+
+    def test_progress_on_a_terminal(self):
+        ours, theirs = pty.openpty()
+        with subprocess.Popen([WEIR, "-i", "-"], stdin=subprocess.PIPE, stderr=theirs, bufsize=0) as process:
+            process.stdin.write(f"{PREFIX} :a :p 1 . ".encode())
+            self.assertIn(b"1 quads held", os.read(ours, 1000))
+
+
+if __name__ == "__main__":
+    unittest.main()
