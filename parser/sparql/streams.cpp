@@ -12,7 +12,7 @@ using ast::EventExpression;
 using EventKind = EventExpression::Kind;
 
 /// From the loosest to the tightest.
-constexpr std::array<std::pair<std::string_view, Kind>, 3> kEventOperators{
+constexpr std::array<std::pair<std::string_view, EventKind>, 3> kEventOperators{
     {{"OR", EventKind::Or}, {"AND", EventKind::And}, {"SEQ", EventKind::Sequence}}};
 
 void checkNegations(const EventExpression& events, bool isFirstOrAlone, const Lexer& in) {

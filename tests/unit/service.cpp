@@ -19,6 +19,7 @@ std::string callTo(const std::string& address, const std::string& silent = "") {
 
 TEST_CASE("SERVICE sends bound variables as terms, and keeps replies") {
   const std::string awkward = R"("a\" ) } } # \\u0022 \n")";
+  const std::string twice = ":e :says " + awkward + " . :f :says " + awkward + " .";
   const TemporaryFolder folder;
   const std::string data = folder.write("data.ttl", kPrologue + ":right :name " + awkward + " . :wrong :name 'a' .");
   for (const std::string format : {"srj", "srx"}) {
@@ -27,8 +28,7 @@ TEST_CASE("SERVICE sends bound variables as terms, and keeps replies") {
     });
     Harness harness({"--allow-remote=" + server.address(), "--rdf-operations=event", "--changes"});
     harness.rules("SELECT ?who { ?e :says ?name SERVICE <" + server.address() + "sparql> { ?who :name ?name } }");
-    CHECK(harness.push(":e :says " + awkward + " . :f :says " + awkward + " .") ==
-          Lines{":right", "gone :right", ":right", "gone :right"});
+    CHECK(harness.push(twice) == Lines{":right", "gone :right", ":right", "gone :right"});
     CHECK(server.requests() == 1);
     CHECK(harness.push(":e :says [] .").empty());
   }
