@@ -31,6 +31,7 @@ struct Piece {
     std::uint32_t length;
     Index tag;  ///< the datatype or the language, which comes earlier or later in `terms`
     TermKind kind;
+    std::uint32_t hash = 0;  ///< of the text, if a later stage has filled it in
   };
   struct Quad {
     Index subject, predicate, object, graph;

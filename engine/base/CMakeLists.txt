@@ -1,1 +1,1 @@
-weir_layer(base USES parser)
+weir_layer(base USES parser LIBRARIES Threads::Threads)

@@ -36,7 +36,12 @@ Channel channelOf(const ast::Term& graph, const Starts& prefixes) {
 
 void addReads(const ast::Pattern& pattern, const ast::Term& graph, const Starts& prefixes, std::set<Channel>& out) {
   if (pattern.kind == Kind::Window || pattern.kind == Kind::Service) return;
-  if (pattern.events) out.insert({Channel::Kind::Prefix, {}});
+  const auto inEvents = [&](const auto& self, const ast::EventExpression& events) -> void {
+    if (events.body)
+      out.insert(events.graph.isNone() ? Channel{Channel::Kind::Prefix, {}} : channelOf(events.graph, prefixes));
+    for (const ast::EventExpression& operand : events.operands) self(self, operand);
+  };
+  if (pattern.events) inEvents(inEvents, pattern.events->expression);
   if (!pattern.triples.empty()) out.insert(channelOf(graph, prefixes));
   const auto inExpression = [&](const auto& self, const ast::Expression& expression) -> void {
     if (expression.pattern) addReads(*expression.pattern, graph, prefixes, out);

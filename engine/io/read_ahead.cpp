@@ -5,6 +5,9 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
+
+#include "engine/rdf/dictionary.hpp"
 
 namespace weir::engine {
 namespace {
@@ -86,6 +89,7 @@ class ReadAhead final : public parser::PieceReader {
   bool readOne(Piece& piece) {
     try {
       if (inner_->next(piece)) {
+        for (Piece::Term& term : piece.terms) term.hash = Dictionary::hashText(piece.textOf(term));
         filling_.bytes += piece.text.size();
         filling_.pieces.resize(std::max(filling_.pieces.size(), filling_.count + 1));
         std::swap(piece, filling_.pieces[filling_.count++]);

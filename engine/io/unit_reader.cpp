@@ -48,7 +48,7 @@ Id UnitReader::intern(Piece::Index index) {
     case TermKind::Typed: tag = intern(term.tag); break;
     case TermKind::Iri: break;
   }
-  return ids_[index] = terms_.intern(text, tag, hashes_[index]);
+  return ids_[index] = terms_.intern(text, tag, term.hash);
 }
 
 void UnitReader::takePiece() {
@@ -56,9 +56,10 @@ void UnitReader::takePiece() {
     for (const auto& [prefix, iri] : piece_.prefixes) options_.onPrefix(prefix, iri);
   }
   ids_.assign(piece_.terms.size(), id::kUnbound);
-  hashes_.clear();
-  for (const Piece::Term& term : piece_.terms)
-    terms_.prefetch(hashes_.emplace_back(Dictionary::hashText(piece_.textOf(term))));
+  for (Piece::Term& term : piece_.terms) {
+    if (term.hash == 0) term.hash = Dictionary::hashText(piece_.textOf(term));
+    terms_.prefetch(term.hash);
+  }
   for (const Piece::Quad& quad : piece_.quads) {
     block_.push_back({intern(quad.subject), intern(quad.predicate), intern(quad.object),
                       quad.graph == Piece::kNone ? options_.graph : intern(quad.graph)});

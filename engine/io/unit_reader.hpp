@@ -47,7 +47,6 @@ class UnitReader {
   std::uint64_t& scopes_;
   parser::Piece piece_;
   std::vector<Id> ids_;
-  std::vector<Hash> hashes_;
   std::vector<Quad> block_;
   std::size_t given_ = 0;  ///< of the block's quads, as single units
   std::vector<Quad> unit_;

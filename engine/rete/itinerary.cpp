@@ -32,6 +32,11 @@ bool admitsWorkingTriples(const Atom& atom, const Body& body, const Dictionary& 
   });
 }
 
+bool onlyReads(const Expr& expr) {
+  const bool isSimple = expr.op <= Op::Datatype && expr.op != Op::Call;
+  return isSimple && std::all_of(expr.arguments.begin(), expr.arguments.end(), onlyReads);
+}
+
 }  // namespace
 
 Itinerary::Itinerary(const Body& body, const std::vector<std::shared_ptr<Node>>& nodes, const Store& store, View view)
@@ -71,6 +76,7 @@ void Itinerary::addTest(Test test) {
   };
   if (test.expr != nullptr) {
     test.expr->forEachVariable(add);
+    test.onlyReads = !test.target && onlyReads(*test.expr);
     test.hasMemo = test.inputs.size() <= test.memoSlots.size();
     // A constant slot never changes, as the spare one does.
     if (test.inputs.empty()) initial_.push_back(id::kUnbound);

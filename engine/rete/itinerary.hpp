@@ -41,6 +41,7 @@ struct alignas(kCacheLine) Test {
   std::uint64_t memoKey = kNoKey;
   Id memoResult = id::kUnbound;
   bool hasMemo = false;
+  bool onlyReads = false;  ///< it makes no term and hits no limit, so any thread may evaluate it
   std::vector<Slot> inputs = {};
 };
 

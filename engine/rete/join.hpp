@@ -50,6 +50,18 @@ class Join {
   bool wantsRemovals() const { return *wantsRemovals_; }
   void onQuad(Trigger& trigger, RowId row, Count count) { matcher_.fromQuad(entry(trigger), row, count); }
   void onRow(Trigger& trigger, RowId row, Count count) { matcher_.fromRow(entry(trigger), row, count); }
+  /// Adds to the draft, and returns whether that was empty.
+  bool sketch(Trigger& trigger, RowId row, Count count) {
+    entry(trigger);
+    draft_.activations.push_back({&trigger, row, count});
+    return draft_.activations.size() == 1;
+  }
+  std::size_t draftSize() const { return draft_.activations.size(); }
+  void fillDraft(Evaluator& evaluator) {
+    draft_.evaluator = &evaluator;
+    matcher_.fill(draft_);
+  }
+  void deliverDraft() { matcher_.deliver(draft_); }
   /// After the watched pattern has got a row.
   void wake();
   /// Whether the trigger's gate lets quads with this predicate, or class, through.
@@ -90,6 +102,7 @@ class Join {
   std::vector<std::shared_ptr<Node>> nodes_;
   std::string owner_;
   Matcher matcher_;
+  Draft draft_;
   std::vector<Trigger> triggers_;
   std::size_t tried_ = 0;  ///< the patterns that have been looked at for a watch; each is tried once
   bool isAsleep_ = false;

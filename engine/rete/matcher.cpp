@@ -10,6 +10,10 @@ constexpr std::uint32_t kFewInTable = 4;
 constexpr std::uint32_t kFewToSort = 16;
 constexpr std::uint32_t kPatience = 16;
 
+bool wantsIndex(const Candidates& candidates, Mask mask) {
+  return candidates.isScan() && candidates.partition != nullptr && Store::couldIndex(*candidates.partition, mask);
+}
+
 }  // namespace
 
 Matcher::Matcher(Network& network, const Body& body, const std::vector<std::shared_ptr<Node>>& nodes,
@@ -29,7 +33,20 @@ Count Matcher::countOf(const Pattern& pattern, Count before, Count after) const 
 
 [[gnu::noinline]] void Matcher::reportFailure() { network_.fail(owner_, *std::exchange(evaluator_.failure, {})); }
 
+inline void Matcher::poll() {
+  if (draft_ == nullptr) network_.poll();
+}
+
+Id Matcher::computeInDraft(Test& test, std::uint64_t key) {
+  const Truth truth = test.onlyReads ? draft_->evaluator->test(*test.expr, slots_.data()) : Truth::Error;
+  if (truth == Truth::Error && postpones()) return id::kUnbound;
+  test.memoResult = truth == Truth::True ? id::kTrue : id::kFalse;
+  if (test.hasMemo) test.memoKey = key;
+  return test.memoResult;
+}
+
 Id Matcher::compute(Test& test, std::uint64_t key) {
+  if (draft_ != nullptr) return computeInDraft(test, key);
   Id result = id::kUnbound;
   if (test.target) {
     result = evaluator_.term(*test.expr, slots_.data());
@@ -78,6 +95,16 @@ bool Matcher::isAbsent(const Pattern& pattern) {
 
 void Matcher::emit(const Stage& stage, Count count, Rank rank) {
   for (Test* test : stage.last) passes(*test);
+  if (draft_ != nullptr) {
+    constexpr std::size_t kMostKept = std::size_t{1} << 18U;
+    if (draft_->solutions.size() > kMostKept && postpones()) return;
+    for (const Outlet& outlet : outlets[member_]) {
+      draft_->solutions.push_back({&outlet, count, rank});
+      for (const Operand operand : outlet.output) draft_->cells.push_back(operand.in(slots_.data()));
+    }
+    ++emitted;
+    return;
+  }
   ++emitted;
   const auto give = [&](const Outlet& outlet) {
     if (output_.size() <= outlet.output.size()) output_.resize(outlet.output.size() + 1);
@@ -85,7 +112,7 @@ void Matcher::emit(const Stage& stage, Count count, Rank rank) {
     for (const Operand operand : outlet.output) *cell++ = operand.in(slots_.data());
     outlet.sink->accept(outlet.port, output_.data(), count, rank);
   };
-  network_.poll();
+  poll();
   if (only_ != nullptr) {
     give(*only_);
     hasStopped_ = only_->sink->isSatisfied;
@@ -122,6 +149,7 @@ Candidates Matcher::lookInTable(Move& move) {
   }
   if (move.index == nullptr) {
     if (table.extent() <= kFewInTable) return {static_cast<std::uint32_t>(table.size())};
+    if (postpones()) return {};
     move.index = &table.index(move.known);
   }
   Hasher hasher;
@@ -152,8 +180,13 @@ inline Matcher::Found Matcher::look(Move& move) {
 /// An index that is missing is also what makes another move look better, so that counts towards building it.
 void Matcher::chargeScans(const Move& move, const Found& found, std::uint32_t rows) {
   if (move.pattern->node != nullptr) return;
-  if (found.first.isScan()) store_.charge(*found.first.partition, move.mask, rows);
-  if (found.named.isScan()) store_.charge(*found.named.partition, namedMask(move), rows);
+  const auto charge = [&](const Candidates& candidates, Mask mask) {
+    if (!wantsIndex(candidates, mask)) return;
+    draft_ != nullptr ? draft_->charges.push_back({candidates.partition, mask, rows})
+                      : void(store_.charge(*candidates.partition, mask, rows));
+  };
+  charge(found.first, move.mask);
+  charge(found.named, namedMask(move));
 }
 
 inline Flags Matcher::neededOf(const Move& move) const {
@@ -200,7 +233,7 @@ void Matcher::choose(Stage& stage, Count count, Rank rank, const Candidates* ofF
     ofFirst = nullptr;
     if (found.cost == 0) return std::swap(candidate, stage.moves.front());
     if (found.cost > 1 && !candidate->isConnected && stage.hasConnected) continue;
-    sawScan = sawScan || found.first.isScan() || found.named.isScan();
+    sawScan = sawScan || wantsIndex(found.first, candidate->mask) || wantsIndex(found.named, namedMask(*candidate));
     if (best != nullptr && found.cost >= fewest.cost) continue;
     best = candidate;
     fewest = found;
@@ -208,11 +241,12 @@ void Matcher::choose(Stage& stage, Count count, Rank rank, const Candidates* ofF
     std::swap(candidate, stage.moves.front());
     break;
   }
+  if ((sawScan || best->band) && fewest.first.count + fewest.named.count > kFewToSort && postpones()) return;
   if (sawScan && fewest.cost > 2) {
     for (Move* candidate : stage.moves) {
       if (candidate->isConnected || !stage.hasConnected) chargeScans(*candidate, look(*candidate), fewest.cost);
     }
-    network_.poll();
+    poll();
   }
   best->pattern->node != nullptr ? readTable(*best, fewest.first, count, rank) : readStore(*best, fewest, count, rank);
 }
@@ -235,7 +269,7 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, Ca
   if (candidates.count == 1 && candidates.first != 0) return takeQuad(reading, candidates.first, count, rank);
   const auto take = [&](RowId row) __attribute__((noinline)) { takeQuad(reading, row, count, rank); };
   const Move& move = reading.move;
-  if (candidates.count > kFewToSort) network_.poll();
+  if (candidates.count > kFewToSort) poll();
   if (candidates.count > kFewToSort && move.band) {
     const SortedIndex& index = store_.sorted(*candidates.partition, mask, move.bandColumn, move.band->kind());
     if (move.band->search(index, reading.key.hash(), evaluator_, slots_.data(), take)) return;
@@ -279,10 +313,12 @@ void Matcher::readTable(Move& move, const Candidates& candidates, Count count, R
     const Count times = countOf(pattern, table.counts(row).before, table.counts(row).after);
     if (times == 0 || hasStopped_ || !bindRow(move, row)) return;
     Count product = 0;
-    if (__builtin_mul_overflow(count, times, &product)) return network_.fail(owner_, "it has more than 2^63 solutions");
+    if (__builtin_mul_overflow(count, times, &product)) {
+      return postpones() ? void() : network_.fail(owner_, "it has more than 2^63 solutions");
+    }
     proceed(move, product, pattern.node->isConstant ? rank : kUnknownRank);
   };
-  if (candidates.count > kFewToSort) network_.poll();
+  if (candidates.count > kFewToSort) poll();
   if (candidates.count > kFewToSort && move.band) {
     Hasher hasher;
     for (const std::uint32_t column : move.known) hasher.add(slots_[pattern.slots[column]]);
@@ -300,6 +336,37 @@ void Matcher::fromQuad(Move& entry, RowId row, Count count) {
   pivot_ = entry.position;
   readsBefore_ = count < 0;
   proceed(entry, count, changed.rank);
+}
+
+void Matcher::fill(Draft& draft) {
+  draft_ = &draft;
+  for (const Activation& activation : draft.activations) {
+    const std::size_t solutions = draft.solutions.size();
+    const std::size_t cells = draft.cells.size();
+    const std::uint64_t counted = emitted;
+    fromQuad(*activation.trigger->entry, activation.row, activation.count);
+    if (!std::exchange(hasStopped_, false)) continue;
+    draft.solutions.resize(solutions);
+    draft.cells.resize(cells);
+    emitted = counted;
+    draft.postponed.push_back(activation);
+  }
+  draft.activations.clear();
+  draft_ = nullptr;
+}
+
+void Matcher::deliver(Draft& draft) {
+  for (const auto& [partition, mask, rows] : draft.charges) store_.charge(*partition, mask, rows);
+  draft.cells.push_back(id::kUnbound);
+  const Id* cells = draft.cells.data();
+  for (const auto& [outlet, count, rank] : draft.solutions) {
+    outlet->sink->accept(outlet->port, std::exchange(cells, cells + outlet->output.size()), count, rank);
+  }
+  for (const auto& [trigger, row, count] : draft.postponed) fromQuad(*trigger->entry, row, count);
+  draft.charges.clear();
+  draft.solutions.clear();
+  draft.cells.clear();
+  draft.postponed.clear();
 }
 
 void Matcher::fromRow(Move& entry, RowId row, Count count) {

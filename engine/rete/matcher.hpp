@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/rete/draft.hpp"
 #include "engine/rete/itinerary.hpp"
 
 namespace weir::engine {
@@ -30,6 +31,10 @@ class Matcher {
   /// From a row of the entry's pattern whose count changes by `count`.
   void fromQuad(Move& entry, RowId row, Count count);
   void fromRow(Move& entry, RowId row, Count count);
+  /// The same for a draft's activations, whose entries have been made.
+  void fill(Draft& draft);
+  /// Gives the sinks what fill() has found.
+  void deliver(Draft& draft);
   /// All present solutions, or those of one member of a family, `sign` times, and to `only` if that is given.
   void all(Count sign, RowId member = 0, const Outlet* only = nullptr);
 
@@ -57,6 +62,10 @@ class Matcher {
   bool isAbsent(const Pattern& pattern);
   Flags neededOf(const Move& move) const;
   void reportFailure();
+  /// In a draft, gives up the activation and returns true.
+  bool postpones() { return draft_ != nullptr && (hasStopped_ = true); }
+  void poll();
+  Id computeInDraft(Test& test, std::uint64_t key);
   void proceed(Move& move, Count count, Rank rank);
   bool passes(Test& test);
   Id compute(Test& test, std::uint64_t key);
@@ -90,6 +99,7 @@ class Matcher {
   bool hasStopped_ = false;
   RowId member_ = 0;
   const Outlet* only_ = nullptr;
+  Draft* draft_ = nullptr;
 };
 
 }  // namespace weir::engine

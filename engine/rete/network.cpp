@@ -8,7 +8,8 @@ namespace weir::engine {
 namespace {
 
 template <class Work>
-void timed(Join& join, const Work& work) {
+void timed(bool isTimed, Join& join, const Work& work) {
+  if (!isTimed) return work();
   const auto start = std::chrono::steady_clock::now();
   work();
   join.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
@@ -50,7 +51,7 @@ void Network::schedule(Node& node) {
 
 void Network::runTimed(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
-  timed(join,
+  timed(true, join,
         [&] { trigger.pattern->node == nullptr ? join.onQuad(trigger, row, count) : join.onRow(trigger, row, count); });
 }
 
@@ -60,6 +61,7 @@ void Network::runTimed(Trigger& trigger, RowId row, Count count) {
                                    : trigger.join->onRow(trigger, row, count);
 }
 
+template <bool kDrafts>
 [[gnu::always_inline]] inline void Network::activate(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
   if (count < 0 && (trigger.isWatch || !join.wantsRemovals())) return;
@@ -68,8 +70,9 @@ void Network::runTimed(Trigger& trigger, RowId row, Count count) {
     return;
   }
   if (trigger.isGate && count > 0) hasOpenedGate_ = true;
-  if (join.level == 0) return run(trigger, row, count);
-  level(join.level).activations.push_back({&trigger, row, count});
+  if (join.level > 0) return level(join.level).activations.push_back({&trigger, row, count});
+  if (!kDrafts) return run(trigger, row, count);
+  if (join.sketch(trigger, row, count)) drafting_.push_back(&join);
 }
 
 void Network::publish(Node& node) {
@@ -82,7 +85,7 @@ void Network::publish(Node& node) {
     const Count absence = (counts.after == 0 ? 1 : 0) - (counts.before == 0 ? 1 : 0);
     for (Trigger* trigger : node.consumers) {
       const Count count = trigger->pattern->kind == Atom::Kind::Absent ? absence : counts.after - counts.before;
-      if (count != 0) activate(*trigger, row, count);
+      if (count != 0) activate<false>(*trigger, row, count);
     }
   }
 }
@@ -95,7 +98,7 @@ void Network::runLevel(unsigned number) {
   }
   for (std::size_t i = 0; i < levels_[number].waking.size(); ++i) {
     Join& join = *levels_[number].waking[i];
-    timed(join, [&] { join.wake(); });
+    timed(isTimed, join, [&] { join.wake(); });
   }
   for (std::size_t i = 0; i < levels_[number].dirty.size(); ++i) publish(*levels_[number].dirty[i]);
   levels_[number].activations.clear();
@@ -104,15 +107,46 @@ void Network::runLevel(unsigned number) {
   levels_[number].hasWork = false;
 }
 
-void Network::propagate(std::span<const RowId> changed) {
+template <bool kDrafts>
+void Network::route(std::span<const RowId> changed) {
   for (const RowId row : changed) {
     const Row seen = store_[row];
     router_.forEachRoute(
         seen.quad, seen.space, [&](const Router::Route& route) __attribute__((always_inline)) {
           const Count count = (seen.has(route.after) ? 1 : 0) - (seen.has(route.before) ? 1 : 0);
-          if (count != 0) activate(*route.trigger, row, count);
+          if (count != 0) activate<kDrafts>(*route.trigger, row, count);
         });
   }
+}
+
+void Network::runDrafts() {
+  std::stable_sort(drafting_.begin(), drafting_.end(),
+                   [](const Join* a, const Join* b) { return a->draftSize() > b->draftSize(); });
+  const auto fill = [&](std::size_t number, bool isOnHelper) {
+    Join& join = *drafting_[number];
+    timed(isTimed, join, [&] { join.fillDraft(isOnHelper ? *helpersEvaluator_ : evaluator_); });
+  };
+  if (HelperThread* helper = host_.helper()) {
+    if (!helpersEvaluator_) helpersEvaluator_ = std::make_unique<Evaluator>(terms());
+    helper->run(drafting_.size(), fill);
+  } else {
+    for (std::size_t number = 0; number < drafting_.size(); ++number) fill(number, false);
+  }
+  for (Join* join : drafting_) timed(isTimed, *join, [&] { join->deliverDraft(); });
+  drafting_.clear();
+  host_.poll();
+}
+
+void Network::propagate(std::span<const RowId> changed) {
+  constexpr std::size_t kFewestDrafted = 256;
+  constexpr std::size_t kMostDrafted = 4096;
+  while (changed.size() >= kFewestDrafted) {
+    const std::size_t count = std::min(changed.size(), kMostDrafted);
+    route<true>(changed.first(count));
+    runDrafts();
+    changed = changed.subspan(count);
+  }
+  route<false>(changed);
   for (unsigned number = 0; number < levelsInUse_; ++number) {
     if (levels_[number].hasWork) runLevel(number);
   }

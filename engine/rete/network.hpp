@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/helper_thread.hpp"
 #include "engine/rete/router.hpp"
 #include "engine/rete/sharing.hpp"
 
@@ -23,6 +24,8 @@ class Host {
   virtual void onExpressionError(const std::string& rule, const Expr& expr, const Id* row) = 0;
   /// Called now and then during long work. It may throw, after which the network is only good for destroying.
   virtual void poll() = 0;
+  /// Null if all is to be done on the caller's thread.
+  virtual HelperThread* helper() = 0;
 };
 
 /// A Rete network over one view of the store. A change goes through it in one round, level by level, so that each
@@ -91,11 +94,6 @@ class Network {
  private:
   static constexpr std::uint32_t kWorkBetweenPolls = 1024;
 
-  struct Activation {
-    Trigger* trigger;
-    RowId row;
-    Count count;
-  };
   struct Level {
     std::vector<Activation> activations;
     std::vector<Join*> waking;
@@ -109,7 +107,11 @@ class Network {
     levels_[number].hasWork = true;
     return levels_[number];
   }
+  template <bool kDrafts>
+  void route(std::span<const RowId> changed);
+  template <bool kDrafts>
   void activate(Trigger& trigger, RowId row, Count count);
+  void runDrafts();
   void run(Trigger& trigger, RowId row, Count count);
   void runTimed(Trigger& trigger, RowId row, Count count);
   void runLevel(unsigned number);
@@ -126,6 +128,8 @@ class Network {
   std::uint64_t serials_ = 0;
   std::vector<Level> levels_;
   unsigned levelsInUse_ = 0;
+  std::vector<Join*> drafting_;
+  std::unique_ptr<Evaluator> helpersEvaluator_;
   std::vector<Node*> flushed_;
   std::vector<Node*> toRestore_;
   bool hasOpenedGate_ = false;

@@ -13,7 +13,7 @@ RowId rowOf(std::size_t index) { return static_cast<RowId>(index + 1); }
 
 void InstanceQueue::push(const Id* row, bool isAdded) {
   if (index_ && isAdded) index_->insert(hashRow(row, width_), rowOf(states_.size()));
-  cells_.insert(cells_.end(), row, row + width_);
+  for (const Id cell : std::span(row, width_)) cells_.push_back(cell);
   states_.push_back(isAdded ? State::Added : State::Removed);
   ++waiting_;
 }

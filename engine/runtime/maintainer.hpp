@@ -77,7 +77,7 @@ class Maintainer {
 
  private:
   static constexpr std::size_t kBatch = 512;
-  static constexpr std::size_t kRound = 1024;
+  static constexpr std::size_t kRound = 4096;
 
   struct Support {
     Quad quad;

@@ -43,31 +43,33 @@ std::unique_ptr<MaintainedRule> RuleBook::planMaintainedRule(const ast::Rule& sy
   return rule;
 }
 
-RuleBook::Batch RuleBook::plan(const RuleFile& file) {
+RuleBook::Batch RuleBook::admit(const RuleFile& file) try {
   Batch batch;
+  std::vector<std::unique_ptr<MaintainedRule>> maintained;
   for (const ast::Rule& syntax : file.rules) {
     if (isMaintained(syntax, file)) {
-      batch.maintained.push_back(planMaintainedRule(syntax, file));
+      maintained.push_back(planMaintainedRule(syntax, file));
     } else {
-      batch.ordinary.push_back(planOrdinary(syntax, file, database_.agenda));
+      batch.push_back(planOrdinary(syntax, file, database_.agenda));
     }
   }
   warn();
+  if (!maintained.empty()) database_.maintainer().add(std::move(maintained));
   return batch;
+} catch (const Error&) {
+  // A window that no rule has would gather events for ever.
+  timeline_.windows.tidy();
+  throw;
 }
 
-void RuleBook::check(const RuleFile& file) {
-  Batch batch = plan(file);
-  if (!batch.maintained.empty()) database_.maintainer().add(std::move(batch.maintained));
-}
+void RuleBook::check(const RuleFile& file) { admit(file); }
 
 void RuleBook::load(const RuleFile& file) {
-  Batch batch = plan(file);
-  if (!batch.maintained.empty()) database_.maintainer().add(std::move(batch.maintained));
+  Batch batch = admit(file);
   if (std::any_of(file.rules.begin(), file.rules.end(), readsClock)) timeline_.showClock();
   database_.endRound();
   const std::size_t first = rules_.size();
-  for (Planned& planned : batch.ordinary) {
+  for (Planned& planned : batch) {
     Rule& rule = *rules_.emplace_back(std::move(planned.rule));
     rule.connect(database_.network);
     if (!planned.windows.empty()) timeline_.windows.watch(rule, std::move(planned.windows), planned.needsBounds);

@@ -37,12 +37,10 @@ class RuleBook {
     WindowSet::Windows windows;
     bool needsBounds = false;
   };
-  struct Batch {
-    std::vector<Planned> ordinary;
-    std::vector<std::unique_ptr<MaintainedRule>> maintained;
-  };
+  using Batch = std::vector<Planned>;
 
-  Batch plan(const RuleFile& file);
+  /// Plans a file's rules, adds the maintained ones, and returns the others.
+  Batch admit(const RuleFile& file);
   Planned planOrdinary(const ast::Rule& syntax, const RuleFile& file, Agenda& agenda);
   std::unique_ptr<MaintainedRule> planMaintainedRule(const ast::Rule& syntax, const RuleFile& file);
   void warn();

@@ -7,7 +7,7 @@ namespace {
 
 using Operation = Policy::Operation;
 
-constexpr std::size_t kLeastBetweenCollections = 8192;
+constexpr std::size_t kLeastBetweenCollections = 2048;
 constexpr std::size_t kLargeUnit = 65536;
 /// Under the wall clock every unit arrives a little after its time. Up to this much, it counts as on time.
 constexpr Nanoseconds kTransit = 5 * kSecond;
@@ -39,6 +39,11 @@ std::vector<Tuple> Runtime::callService(const operation::Service& call, std::spa
 
 std::shared_ptr<Node> Runtime::makeEventNode(Network& network, const Plan& plan) {
   return std::make_shared<PatternNode>(network, plan, timeline.board);
+}
+
+HelperThread* Runtime::helper() {
+  if (isThreaded && !helper_) helper_ = std::make_unique<HelperThread>();
+  return isThreaded ? helper_.get() : nullptr;
 }
 
 void Runtime::warnOnce(const std::string& topic, const std::string& message) {

@@ -26,7 +26,7 @@ Partition& Store::makePartition(Id predicate, Space space) {
   return partition;
 }
 
-RowId Store::allocate(Partition& partition) {
+inline RowId Store::allocate(Partition& partition) {
   if (const RowId row = partition.firstFree; row != 0) {
     partition.firstFree = rows_[row].quad[kSubject];
     return row;
@@ -88,8 +88,7 @@ void Store::erase(RowId row) {
 
 bool Store::charge(Partition& partition, Mask mask, std::uint64_t rows) {
   constexpr std::uint64_t kScansInABuild = 4;
-  const bool isWhole = partition.predicate == id::kUnbound;
-  if ((mask & ~bitOf(kPredicate)) == 0 || (!isWhole && partition.span <= kFewRows)) return false;
+  if (!couldIndex(partition, mask)) return false;
   if ((partition.indexed & bitOf(mask)) != 0) return true;
   partition.rent[mask] += rows + 1;
   if (partition.rent[mask] < kScansInABuild * partition.size) return false;

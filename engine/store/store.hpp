@@ -100,6 +100,9 @@ class Store {
     const ChainIndex::Chain& chain = indexes_[mask].find(key.hash() + static_cast<Hash>(space));
     return {chain.count, chain.value, &indexes_[mask], partition};
   }
+  static bool couldIndex(const Partition& partition, Mask mask) {
+    return (mask & ~bitOf(kPredicate)) != 0 && (partition.predicate == id::kUnbound || partition.span > kFewRows);
+  }
   /// Records that an index on `mask` would have saved visiting about `rows` rows. Returns whether it now has one.
   bool charge(Partition& partition, Mask mask, std::uint64_t rows);
   const SortedIndex& sorted(Partition& partition, Mask mask, unsigned position, SortedIndex::Kind kind);

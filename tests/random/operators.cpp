@@ -97,7 +97,8 @@ RuleFile parse(const std::string& text, const std::string& name, parser::Languag
 /// One engine, with what each rule has reported and what it should have.
 class Trial {
  public:
-  explicit Trial(bool reportsChanges) : reportsChanges_(reportsChanges) {
+  explicit Trial(bool reportsChanges, bool isThreaded = false) : reportsChanges_(reportsChanges) {
+    session_.runtime.isThreaded = isThreaded;
     session_.runtime.rules.reportsChanges = reportsChanges;
     session_.callbacks.onRow = [this](const RuleInfo& rule, const Id* row, bool isAdded) {
       Solution solution;
@@ -293,6 +294,25 @@ TEST_CASE("joins on comparisons agree, with enough rows for sorted indexes") {
                        expand);
     };
     stream(trial, dice, 12, 20, quad, [](int) {});
+  }
+}
+
+TEST_CASE("steps that are large enough to be shared among threads agree") {
+  for (unsigned seed = 0; seed < seedCount(4); ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Trial trial(seed % 2 == 0, true);
+    for (const char* rule : {"SELECT * { ?a :p ?b . ?b :q ?c FILTER (?a != ?c) }",
+                             "SELECT * { ?a :p ?b OPTIONAL { ?b :p ?c } BIND (STR(?a) AS ?d) }",
+                             "SELECT * { ?a :q ?b ; :v ?c FILTER (?c > 3) VALUES ?c { 1 4 5 6 7 8 } }",
+                             "SELECT ?c (COUNT(*) AS ?n) { ?a :v ?c ; ?p :s1 } GROUP BY ?c"}) {
+      REQUIRE(trial.load(rule));
+    }
+    const auto quad = [&] {
+      return dice.fill({":s%m :p :s%m .", ":s%m :q :s%m .", ":s%m :v %n ."},
+                       [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 9 : 150)); });
+    };
+    stream(trial, dice, 3, 600, quad, [](int) {});
   }
 }
 

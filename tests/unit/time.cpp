@@ -82,6 +82,16 @@ TEST_CASE("a query joins several windows with stored graphs, and sees entailment
   CHECK(harness.advanceTo(1000).empty());
 }
 
+TEST_CASE("a rule file that is refused leaves no window behind") {
+  const std::string rule = "SELECT (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON : [RANGE 10s] { WINDOW :w { ?e :v ?v } }";
+  Harness harness;
+  CHECK_THROWS_AS(harness.rules(rule + " ; ASK { WINDOW :undeclared {} }"), Error);
+  harness.push(event(":a", 1, ":v 1") + event(":b", 25, ":v 1"));
+  harness.rules(rule);
+  harness.push(event(":c", 26, ":v 1"));
+  CHECK(harness.advanceTo(30) == Lines{"1"});
+}
+
 TEST_CASE("--channel and --time-property") {
   Harness harness({"--channel=http://example.org/feed", "--time-property=http://example.org/at"});
   harness.rules("SELECT (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON :feed [ELEMENTS 2] { WINDOW :w { ?e :at ?t } }");
