@@ -31,7 +31,7 @@ class Cursor {
     return true;
   }
   /// Whether peek() would answer without waiting.
-  bool ready() { return at_ < end_ || ended_ || source_.ready(); }
+  bool ready(std::size_t ahead = 0) { return ahead < buffered() || ended_ || source_.ready(); }
 
   const char* here() const { return at_; }
   std::size_t buffered() const { return static_cast<std::size_t>(end_ - at_); }

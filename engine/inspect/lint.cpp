@@ -121,8 +121,12 @@ std::vector<std::string> Lint::read(const RuleFile& file, bool isStanding) {
     const ChannelUse use(rule);
     writesDefault_ = writesDefault_ || use.inserts.contains(defaultGraph);
     const Suspect suspect{rule.annotations.name, {file.source, rule.span}};
-    if (use.reads.contains(defaultGraph) && readersOfDefault_.size() < kMostWarnings)
-      readersOfDefault_.push_back(suspect);
+    bool hasAlternatives = false;
+    ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
+      hasAlternatives = hasAlternatives || pattern.kind == Kind::Union;
+    });
+    const bool needsDefault = use.reads.contains(defaultGraph) && !(hasAlternatives && use.reads.size() > 1);
+    if (needsDefault && readersOfDefault_.size() < kMostWarnings) readersOfDefault_.push_back(suspect);
     if (!isStanding) continue;
     hasStandingRules_ = true;
     deletes_ = deletes_ || !use.deletes.empty();

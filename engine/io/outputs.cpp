@@ -80,6 +80,14 @@ std::vector<std::string> Outputs::paths() const {
   return all;
 }
 
+std::optional<std::string> Outputs::spoiltDocument(bool dumpsToStandardOutput) const {
+  for (const auto& [path, sheet] : sheets_) {
+    const bool isShared = graphs_.contains(path) || options_.late == path || (dumpsToStandardOutput && path == "-");
+    if (isDocument(sheet.format) && (sheet.appends || isShared)) return path;
+  }
+  return {};
+}
+
 OutputFile& Outputs::file(const std::string& path, bool appends) {
   constexpr std::size_t kMostOpen = 256;
   std::unique_ptr<OutputFile>& found = files_[path];

@@ -32,6 +32,22 @@ inline bool Database::isOrdinary(const Row& row) const {
   return terms[row.quad[kPredicate]].type == Type::Iri && terms[row.quad[kSubject]].isResource();
 }
 
+void Database::addConsequences(std::span<const Quad> triples, Id graph, std::vector<Quad>& out) {
+  const Id trial = terms.iri("urn:weir:trial");
+  const auto show = [&](bool isShown) {
+    for (const Quad& quad : triples) change({quad[kSubject], quad[kPredicate], quad[kObject], trial}, isShown);
+  };
+  show(true);
+  maintainer_->settle();
+  for (const RowId id : touched_.rows) {
+    const Row& row = store[id];
+    if (row.quad[kGraph] != trial || row.has(flag::kAsserted) || !isOrdinary(row)) continue;
+    out.emplace_back(row.quad)[kGraph] = graph;
+  }
+  show(false);
+  endRound();
+}
+
 void Database::endRound() {
   if (maintainer_) maintainer_->settle();
   std::size_t changed = 0;

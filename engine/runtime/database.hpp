@@ -32,6 +32,9 @@ class Database {
   }
   void change(const Quad& quad, bool isAdded) { isAdded ? void(add(quad)) : remove(quad); }
 
+  /// Adds to `out` what maintained rules would conclude in a named graph that had just these triples, as quads of
+  /// `graph`. To be called between rounds; ordinary rules notice nothing.
+  void addConsequences(std::span<const Quad> triples, Id graph, std::vector<Quad>& out);
   void endRound();
   /// Throws the Error of a rule that has failed in the step, which is complete all the same.
   void endStep();

@@ -141,14 +141,15 @@ void Runtime::add(bool isLate) {
   const bool removes = unit_.intake->policy.has(Operation::Remove);
   const std::optional<Nanoseconds> deadline =
       unit_.stamp.time ? timeline.stamps.expiryOf(quads, *unit_.stamp.time) : std::nullopt;
+  const bool hasEvents = unit_.stamp.time && !isLate && timeline.wantsEvents();
+  std::vector<Quad> derived = hasEvents ? timeline.entailmentsOf(quads) : std::vector<Quad>();
   for (std::size_t i = 0; i < quads.size(); ++i) {
     if (i + kAhead < quads.size()) database.store.prefetch(QuadKey(quads[i + kAhead], kWholeQuad).hash());
     const bool wasAsserted = deadline ? database.addUntil(quads[i], *deadline) : database.add(quads[i], removes);
     if (removes && !wasAsserted) added_.push_back(quads[i]);
   }
   database.guard.allow(database.store.size());
-  if (unit_.stamp.time && !isLate && timeline.wantsEvents()) {
-    std::vector<Quad> derived;
+  if (hasEvents) {
     database.derived = &derived;
     database.endRound();
     database.derived = nullptr;
@@ -265,8 +266,10 @@ void Runtime::submit(std::vector<Quad>& quads, const std::shared_ptr<const Intak
   unit_.stamp = time.isUsed && !intake->isBackground ? timeline.stamps.stampOf(unit_.quads) : Stamps::Stamp{};
   if (unit_.stamp.time) return submitTimed(place);
   if (unit_.stamp.term != id::kUnbound) {
-    warnOnce("time", fmt::format("{}: warning: {} is neither an xsd:dateTime nor a number, so its unit has no time",
-                                 placeText(place), parser::excerpt(TermWriter(terms()).text(unit_.stamp.term))));
+    warnOnce("time",
+             fmt::format(
+                 "{}: warning: {} is no xsd:dateTime or number of seconds, or is out of range, so its unit has no time",
+                 placeText(place), parser::excerpt(TermWriter(terms()).text(unit_.stamp.term))));
   }
   process();
 }

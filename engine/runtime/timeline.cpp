@@ -114,33 +114,32 @@ void Timeline::match(const Event& event) {
   board.showing.empty() ? database_.endRound() : clearMatches();
 }
 
-/// An event's entailments are what its unit has newly brought about in its graph, and what was already concluded there
-/// about its nodes. In the default graph only its subjects count, or the background would come in with the objects.
-void Timeline::addEntailments(Event& event, std::span<const Quad> derived) {
+/// Each event is tried by itself, since its graph may hold earlier events too, or what follows from it already.
+std::vector<Quad> Timeline::entailmentsOf(std::span<const Quad> quads) {
+  std::vector<Quad> entailed;
+  if (database_.existingMaintainer() == nullptr) return entailed;
   Store& store = database_.store;
-  std::vector<Id> nodes;
-  for (const Triple& triple : event.triples) {
-    nodes.push_back(triple[kSubject]);
-    if (event.graph != id::kDefaultGraph && database_.terms[triple[kObject]].isResource())
-      nodes.push_back(triple[kObject]);
+  const auto graphOf = [](const Quad& quad) { return quad[kGraph]; };
+  forEachGraph(quads, graphOf,
+               [&](std::span<const Quad> part) { database_.addConsequences(part, part[0][kGraph], entailed); });
+  // A trial leaves out what the default graph has. For a statement that it has already, its subject's classes stand in.
+  for (const Quad& quad : quads) {
+    if (quad[kGraph] != id::kDefaultGraph || store.find(quad) == 0) continue;
+    store.match(Space::Default, bitOf(kSubject) | bitOf(kPredicate), {quad[kSubject], id::kType, 0, id::kDefaultGraph},
+                [&](RowId row) {
+                  if (store[row].has(flag::after(View::Ordinary)) && store[row].supports > 0)
+                    entailed.push_back(store[row].quad);
+                });
   }
-  std::sort(nodes.begin(), nodes.end());
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  for (const Id node : nodes) {
-    store.match(store.spaceOf(event.graph), bitOf(kSubject) | bitOf(kGraph), {node, 0, 0, event.graph}, [&](RowId row) {
-      const Row& found = store[row];
-      if (found.has(flag::after(View::Ordinary)) && found.supports > 0) event.triples.push_back(tripleOf(found.quad));
-    });
-  }
-  for (const Quad& quad : derived) {
-    if (quad[kGraph] == event.graph) event.triples.push_back(tripleOf(quad));
-  }
+  return entailed;
 }
 
 void Timeline::deliver(Event event, std::span<const Quad> derived, const std::optional<std::string>& channel) {
   event.time = *clock_;
   event.number = events_++;
-  if (database_.existingMaintainer() != nullptr) addEntailments(event, derived);
+  for (const Quad& quad : derived) {
+    if (quad[kGraph] == event.graph) event.triples.push_back(tripleOf(quad));
+  }
   if (board.patterns > 0) match(event);
   if (windows.isEmpty() || !windows.add(std::make_shared<const Event>(std::move(event)), channel)) return;
   database_.endRound();
@@ -177,7 +176,7 @@ bool Timeline::makeEvents() {
         database_.expiry.set(row, std::max(*deadline, insertion.deadline.value_or(*deadline)));
       }
     }
-    if (wantsEvents()) deliver(eventOf(quads), {}, {});
+    if (wantsEvents()) deliver(eventOf(quads), entailmentsOf(quads), {});
   });
   database_.endStep();
   return hasEvents;

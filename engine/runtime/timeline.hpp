@@ -24,6 +24,8 @@ class Timeline {
   void followStyleOf(Id term) { isNumeric_ = database_.terms[term].isNumeric(); }
 
   bool wantsEvents() const { return !windows.isEmpty() || board.patterns > 0; }
+  /// What a unit's events entail. To be called before it is added.
+  std::vector<Quad> entailmentsOf(std::span<const Quad> quads);
   /// Gives windows and patterns the events of a unit that has just been added, in rounds of the same step.
   void deliver(std::span<const Quad> quads, std::span<const Quad> derived, const std::optional<std::string>& channel);
 
@@ -46,7 +48,6 @@ class Timeline {
   };
 
   void setClock(Nanoseconds time, Id term);
-  void addEntailments(Event& event, std::span<const Quad> derived);
   void deliver(Event event, std::span<const Quad> derived, const std::optional<std::string>& channel);
   void match(const Event& event);
   void clearMatches();

@@ -34,8 +34,10 @@ WindowSet::Windows WindowSet::windowsOf(const ast::Rule& rule, const parser::Sou
                             lengthOf(written.step, written.countsEvents, source)};
     Entry& entry = windows_[shape];
     if (!entry.window) {
-      entry.window =
-          std::make_shared<Window>(shape, database_.terms.iri(fmt::format("urn:weir:work:window{}", ++made_)));
+      entry.window = std::make_shared<Window>(
+          shape, database_.terms.iri(fmt::format("urn:weir:work:window:{}={};step={};on={}",
+                                                 written.countsEvents ? "elements" : "range", written.range.text,
+                                                 written.step.text, shape.channel)));
       ++channelLengths_[shape.channel.size()];
     }
     found.push_back(entry.window);

@@ -55,7 +55,6 @@ class WindowSet {
   std::map<WindowShape, Entry> windows_;
   std::map<std::size_t, std::size_t> channelLengths_;
   std::vector<Query> queries_;
-  std::uint64_t made_ = 0;
   std::optional<Nanoseconds> next_;
   bool isNextKnown_ = true;
 };

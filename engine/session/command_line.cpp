@@ -81,7 +81,9 @@ class Collector {
     if (++depth_ > kDeepest) throw UsageError(fmt::format("{}: files of options include each other", path));
     std::istringstream lines;
     try {
-      lines.str(parser::readRuleText(openFile(path), {displayName(path)}));
+      std::string text = parser::readRuleText(openFile(path), {displayName(path)});
+      if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+      lines.str(text);
     } catch (const Error& error) {
       throw UsageError(error.what());
     }

@@ -5,6 +5,8 @@
 
 #include <filesystem>
 
+#include "engine/session/libraries.hpp"
+#include "engine/session/questions.hpp"
 #include "engine/session/rule_loading.hpp"
 
 namespace weir::engine {
@@ -31,6 +33,20 @@ void checkNames(const Script& script, const ParsedFiles& files, const std::set<s
   }
 }
 
+/// Some mistakes only show when a rule is planned, so that is tried on an engine of its own first. Generated files of
+/// many rules are left out unless they use time, as most such mistakes are in windows and patterns.
+void tryPlanning(const ParsedFiles& files, const Settings& settings) {
+  constexpr std::size_t kManyRules = 1000;
+  Session trial;
+  trial.configure(settings);
+  trial.callbacks.onMessage = [](const std::string&) {};
+  for (const auto& [action, file] : files) {
+    const bool isBuiltIn = file.isLibrary && entailmentLibraries().contains(action->value);
+    if (action->kind <= Action::Kind::Query && !isBuiltIn && (file.rules.size() < kManyRules || file.usesTime()))
+      trial.runtime.rules.check(file);
+  }
+}
+
 }  // namespace
 
 ParsedFiles prepare(const Script& script, Session& session) {
@@ -40,11 +56,13 @@ ParsedFiles prepare(const Script& script, Session& session) {
     if (action.kind == Action::Kind::Input) {
       isRemote(action.value) ? void(script.settings.remote.check(action.value)) : checkReadable(action.value);
     }
+    if (action.kind == Action::Kind::Why) termsOfWhy(action.value);
     if (!action.parsesRules()) continue;
     RuleFile& file = files[&action] = parseRules(action, session);
     if (action.kind <= Action::Kind::Library) chooseRules(file, action.mode, names);
   }
   checkNames(script, files, names);
+  tryPlanning(files, script.settings);
   return files;
 }
 

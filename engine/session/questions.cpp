@@ -52,10 +52,14 @@ Id termOf(const std::string& word, const Mode& mode, Session& session) {
 
 }  // namespace
 
+std::vector<std::string> termsOfWhy(const std::string& question) {
+  std::vector<std::string> words = wordsOf(question);
+  if (words.size() == 3 || words.size() == 4) return words;
+  throw UsageError("--why takes a subject, a predicate, an object and perhaps a graph");
+}
+
 std::string answerWhy(const std::string& question, const Mode& mode, Session& session) {
-  const std::vector<std::string> words = wordsOf(question);
-  if (words.size() != 3 && words.size() != 4)
-    throw UsageError("--why takes a subject, a predicate, an object and perhaps a graph");
+  const std::vector<std::string> words = termsOfWhy(question);
   Quad quad{0, 0, 0, id::kDefaultGraph};
   for (std::size_t i = 0; i < words.size(); ++i) quad[i] = termOf(words[i], mode, session);
   TermWriter writer(session.runtime.terms());

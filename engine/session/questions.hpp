@@ -7,6 +7,8 @@
 
 namespace weir::engine {
 
+/// Splits the value of --why. Throws UsageError.
+std::vector<std::string> termsOfWhy(const std::string& question);
 /// The answer to --why. The terms are written as in Turtle, with the prefixes seen so far. Throws UsageError.
 std::string answerWhy(const std::string& question, const Mode& mode, Session& session);
 /// The answer to --why-not, for each rule of that name.

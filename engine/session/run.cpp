@@ -110,6 +110,15 @@ class Performance {
 
  private:
   void openOutputs() {
+    const auto dumpsToStandardOutput = [](const Action& action) {
+      return action.kind == Kind::Dump && action.value == "-";
+    };
+    if (const auto path = outputs_.spoiltDocument(
+            std::any_of(script_.actions.begin(), script_.actions.end(), dumpsToStandardOutput))) {
+      throw UsageError(
+          fmt::format("{}: a JSON or XML result needs a file to itself, and cannot be appended to; jsonl can",
+                      *path == "-" ? "standard output" : *path));
+    }
     std::vector<std::string> paths = outputs_.paths();
     paths.insert(paths.end(), {script_.timePath, script_.pagePath, script_.sizesPath});
     checkOutputs(script_, paths);
@@ -213,6 +222,10 @@ class Performance {
   void warnAtEnd() {
     const Session::Seen& seen = session_.seen;
     Lint& lint = session_.lint;
+    if (runtime_.timeline.wantsEvents() && runtime_.counters.units > 0 && !runtime_.timeline.clock()) {
+      session_.say(
+          "warning: no unit had a time, so windows and patterns got no events; --time-property names the property");
+    }
     if (seen.hasNamedGraph && !seen.hasDefaultGraph) {
       for (const std::string& warning : lint.ofEmptyDefaultGraph()) session_.say(warning);
     }

@@ -1,10 +1,35 @@
 #include "engine/time/pattern_node.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/rete/network.hpp"
 
 namespace weir::engine {
+
+namespace {
+
+std::string textOf(const operation::Events::Step& step, const operation::Events& pattern) {
+  using Kind = ast::EventExpression::Kind;
+  if (step.operands.empty()) {
+    return fmt::format("{}e{}{}", step.kind == Kind::NotEvent ? "NOT " : "", step.leaf + 1,
+                       pattern.leaves[step.leaf].guards.empty() ? "" : "[filtered]");
+  }
+  std::vector<std::string> parts;
+  for (const operation::Events::Step& operand : step.operands) parts.push_back(textOf(operand, pattern));
+  if (step.kind == Kind::Repeat) return fmt::format("({} REPEAT {})", parts[0], step.times);
+  return fmt::format(
+      "({})", fmt::join(parts, step.kind == Kind::Sequence ? " SEQ " : (step.kind == Kind::And ? " AND " : " OR ")));
+}
+
+}  // namespace
+
+std::string PatternNode::label() const {
+  const operation::Events& pattern = detector_.pattern();
+  const std::string events = textOf(pattern.root, pattern);
+  if (detector_.countsEvents()) return fmt::format("pattern {} in {} events", events, pattern.size);
+  return fmt::format("pattern {} in {} s, {}", events, static_cast<double>(pattern.size) / static_cast<double>(kSecond),
+                     pattern.scope == ast::EventPattern::Scope::Sliding ? "sliding" : "tumbling");
+}
 
 PatternNode::PatternNode(Network& network, const Plan& plan, PatternBoard& board)
     : Node(network, plan.width),

@@ -26,7 +26,7 @@ class PatternNode final : public Node {
   PatternNode(Network& network, const Plan& plan, PatternBoard& board);
   ~PatternNode() override;
 
-  std::string label() const override { return "event pattern"; }
+  std::string label() const override;
   void accept(unsigned port, const Id* row, Count count, Rank rank) override;
   void flush() override;
   void mark(Marks& marks) const override { detector_.mark(marks); }

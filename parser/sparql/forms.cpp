@@ -34,8 +34,10 @@ Grammar::Grammar(const SourceText& source, const Options& options, Language lang
 void Grammar::Nesting::deepen(std::uint64_t links) {
   grammar_.depth_ += links;
   if (grammar_.depth_ / kLinksInALevel > grammar_.maxNesting_) {
-    grammar_.in_.fail(grammar_.in_.token().span,
-                      fmt::format("nesting is deeper than {} (--max-nesting)", grammar_.maxNesting_));
+    grammar_.in_.fail(
+        grammar_.in_.token().span, fmt::format("nesting is deeper than {} (--max-nesting)", grammar_.maxNesting_),
+        links < kLinksInALevel ? fmt::format("{} clauses or operators in a row count as one level", kLinksInALevel)
+                               : "");
   }
 }
 

@@ -1,5 +1,7 @@
 #include "parser/turtle/recovery.hpp"
 
+#include <optional>
+
 namespace weir::parser {
 namespace {
 
@@ -19,7 +21,33 @@ void skipUntil(Scanner& in, int close, bool isLong) {
   }
 }
 
+/// How far ahead a "}" is that closes nothing, or nothing.
+std::optional<std::size_t> strayBraceAhead(Scanner& in) {
+  constexpr std::size_t kFurthest = 65536;
+  int close = 0;
+  for (std::size_t ahead = 0; ahead < kFurthest && in.ready(ahead); ++ahead) {
+    const int c = in.peek(ahead);
+    if (c == Cursor::kEnd || (close == 0 && c == '{')) return {};
+    if (close == 0 && c == '}') return ahead;
+    if (c == '\\' && close != '\n') {
+      ++ahead;
+    } else if (close != 0) {
+      close = c == close || (c == '\n' && close == '>') ? 0 : close;
+    } else if (c == '"' || c == '\'' || c == '<' || c == '#') {
+      close = c == '<' ? '>' : (c == '#' ? '\n' : c);
+    }
+  }
+  return {};
+}
+
 }  // namespace
+
+void skipRestOfGraph(Scanner& in) {
+  while (const std::optional<std::size_t> ahead = strayBraceAhead(in)) {
+    in.advance(*ahead);
+    step(in);
+  }
+}
 
 void skipBrokenBlock(Scanner& in, std::uint64_t blockStart, bool insideGraph) {
   if (const Scanner::OpenToken token = in.takeOpenToken(); token.close != 0) skipUntil(in, token.close, token.isLong);

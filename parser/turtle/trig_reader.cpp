@@ -21,6 +21,7 @@ class TrigReader final : public BlockReader {
   void recover() override {
     if (!std::exchange(inDirective_, false)) {
       skipBrokenBlock(in(), blockStart(), insideGraph_);
+      if (syntax() == Syntax::TriG) skipRestOfGraph(in());
     } else {
       in().takeOpenToken();
       if (!in().rewindLine(blockStart())) in().comment(true);

@@ -23,6 +23,8 @@ class CommandLine(ProgramTest):
                 (["--rdf-operations=add:exeute"], 2, "not an operation"), (["--system=ls"], 2, "--system"), (["d.ttl"], 2, "no option"),
                 (["--ttl"], 2, "takes a value"), (["--compat=instans"], 2, "before any file"), (["-E", "owl"], 2, "owl2rl"),
                 (["--skip-rules=nope", "-E", "rdfs"], 2, "nope"), (["-i", "r.rq"], 2, "format"), (["--dump=d.ttl"], 2, "overwrite"),
+                (["--why=:a :p"], 2, "--why"), (["-r", self.write("w.rq", "ASK { WINDOW :w {} }")], 1, "not declared"),
+                (["--select-output-append=out.json"], 2, "appended"),
                 (["-i", "missing.ttl"], 1, "missing.ttl"), (["-r", "d.ttl"], 1, "d.ttl:2:1:")]:
             with self.subTest(arguments):
                 self.weir("--select-output=out.csv", "-r", "r.rq", "-i", "d.ttl", *arguments, status=status)
@@ -85,6 +87,7 @@ class CommandLine(ProgramTest):
                    "select-output-csv=out\r\ntime=times\r\nname=mine", prefix="")
         self.weir("-d", self.folder, "-f", "options")
         self.assertEqual(self.read("out").split(), ["o", "1", "3", "2", "4"])
+        self.assertEqual(self.weir("-f", self.write("old", "# CR\rrules=r.rq\r", prefix="")), "o\r\n")
         self.assertRegex(self.read("times"), r"mine at [\d.]+ s: Done\n$")
 
     def test_instans_compatibility(self):

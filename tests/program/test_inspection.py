@@ -18,6 +18,13 @@ class Inspection(ProgramTest):
         self.assertRegex(text, r"(?s)rule hot\n  join #1 \(shared\).*FILTER \(\?v > 500\).*rule mark\n  join #1 \(shared\), as above")
         subprocess.run(["dot", "-Tsvg"], input=self.weir("explain", "--format=dot", "-r", "r.rq").encode(), capture_output=True, check=True)
 
+    def test_windows_and_patterns_are_explained_and_miss_their_times(self):
+        self.write("t.rq", "ASK { WINDOW { EVENT ?a { ?s :p ?o } SEQ NOT EVENT ?b { ?s :q ?o } } ('PT1M'^^xsd:duration, sliding) } ;\n"
+                   "ASK FROM STREAM :c [RANGE 3s STEP 1s] { ?s :p ?o }")
+        self.assertRegex(self.weir("explain", "-r", "t.rq"), r"(?s)\(e1 SEQ NOT e2\) in 60 s, sliding.*range=3s;step=1s")
+        self.weir("-r", "t.rq", "-i", "d.ttl")
+        self.assertIn("--time-property", self.errors)
+
     def test_why(self):
         self.write("o.trig", ":A rdfs:subClassOf :B . :B rdfs:subClassOf :C . :p rdfs:domain :A . :g { :a :p 1 }")
         lines = self.weir("--only-rules=rdfs2,rdfs9", "-E", "rdfs", "-i", "o.trig", "--why=:a a :C :g", "--why=:a a :C").splitlines()

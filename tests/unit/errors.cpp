@@ -40,6 +40,16 @@ TEST_CASE("a bad block is never half applied") {
   }
 }
 
+TEST_CASE("nothing of a block with a missing or an extra brace is taken for the default graph") {
+  for (const char* broken :
+       {":g { :b :p { :x :y :z } . :b :p 2 . :b :p '{' . }", ":g { :b :p 1 .\n:b :p { :x :y :z } .\n:b :p 2 .\n}",
+        ":g :b :p 1 . :b :p 2 . }", ":g [ :b :p 1 . :b :p 2 . }", ":g { :b :p 1 . :b :p 2 .", ":b :p oops ."}) {
+    Harness harness({"--on-error=skip"});
+    harness.push(std::string(broken) + "\n:h { :a :p 1 } :d :p '}' .");
+    CHECK(harness.query("SELECT ?s { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }").sorted() == Lines{":a", ":d"});
+  }
+}
+
 TEST_CASE("a rule file with a mistake loads nothing") {
   Harness harness;
   CHECK_THROWS_AS(harness.rules("INSERT DATA { :a :p 1 } ;\n# @maintained\nDELETE WHERE { ?s ?p ?o }"), Error);

@@ -92,6 +92,20 @@ TEST_CASE("a rule file that is refused leaves no window behind") {
   CHECK(harness.advanceTo(30) == Lines{"1"});
 }
 
+TEST_CASE("an event has its own entailments, and not those of an earlier one in its graph") {
+  for (const std::string graph : {":g", ""}) {
+    Harness harness({"-E", "rdfs", "--channel=http://example.org/c"});
+    harness.push(":A rdfs:subClassOf :B .");
+    harness.rules("SELECT ?t FROM NAMED WINDOW :w ON :c [RANGE 5s] { WINDOW :w { ?x a :B ; sosa:resultTime ?t } }");
+    Lines seen;
+    for (const char* body : {"{ :x sosa:resultTime 1 ; a :A }", "{ :x sosa:resultTime 30 ; :k 1 }",
+                             "{ :x sosa:resultTime 60 ; a :A }", "{ :y sosa:resultTime 99 }"}) {
+      for (const std::string& line : harness.push(graph + body)) seen.push_back(line);
+    }
+    CHECK(seen == Lines{"1", "60"});
+  }
+}
+
 TEST_CASE("--channel and --time-property") {
   Harness harness({"--channel=http://example.org/feed", "--time-property=http://example.org/at"});
   harness.rules("SELECT (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON :feed [ELEMENTS 2] { WINDOW :w { ?e :at ?t } }");
