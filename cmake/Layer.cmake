@@ -6,6 +6,8 @@ function(weir_settings target)
                                            -Wno-missing-field-initializers $<$<CONFIG:Release>:-O2>)
   # g++ 12 sees overlaps in std::string (its bug 105329) and overreads in small_vector that are not there.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overread>)
+  # g++ would copy small structures with loads wider than the stores that have just filled them, which stalls.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
   if(WEIR_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -14,14 +14,14 @@ class ProbedTable {
  public:
   /// The slot whose value has this hash and passes `matches`, or else the free slot where it would go.
   template <class Matches>
-  Slot& locate(Hash hash, const Matches& matches) {
+  [[gnu::always_inline]] Slot& locate(Hash hash, const Matches& matches) {
     for (std::uint32_t at = hash & mask_;; at = (at + 1) & mask_) {
       Slot& slot = slots_[at];
       if (slot.value == 0 || (slot.hash == hash && matches(slot.value))) return slot;
     }
   }
   template <class Matches>
-  const Slot& locate(Hash hash, const Matches& matches) const {
+  [[gnu::always_inline]] const Slot& locate(Hash hash, const Matches& matches) const {
     return const_cast<ProbedTable*>(this)->locate(hash, matches);
   }
   void prefetch(Hash hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
@@ -59,7 +59,7 @@ class ProbedTable {
   static constexpr std::uint32_t kSmallest = 8;
 
   template <class Keep>
-  void rebuild(std::size_t capacity, const Keep& keep) {
+  [[gnu::noinline]] void rebuild(std::size_t capacity, const Keep& keep) {
     // A table that fits the cache is kept sparse, since a second probe costs a mispredicted branch.
     constexpr std::size_t kCached = std::size_t{1} << 15U;
     const PagedArray<Slot> old = std::exchange(slots_, PagedArray<Slot>(capacity));

@@ -12,6 +12,8 @@ struct Outlet;
 struct Trigger;
 
 struct Activation {
+  Activation(Trigger* by, RowId changed, Count change) : trigger(by), row(changed), count(change) {}
+
   Trigger* trigger;
   RowId row;
   Count count;
@@ -22,6 +24,8 @@ struct Activation {
 /// never shows in the results.
 struct Draft {
   struct Solution {
+    Solution(const Outlet* to, Count change, Rank highest) : outlet(to), count(change), rank(highest) {}
+
     const Outlet* outlet;
     Count count;
     Rank rank;

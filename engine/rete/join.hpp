@@ -53,7 +53,7 @@ class Join {
   /// Adds to the draft, and returns whether that was empty.
   bool sketch(Trigger& trigger, RowId row, Count count) {
     entry(trigger);
-    draft_.activations.push_back({&trigger, row, count});
+    draft_.activations.emplace_back(&trigger, row, count);
     return draft_.activations.size() == 1;
   }
   std::size_t draftSize() const { return draft_.activations.size(); }

@@ -99,7 +99,7 @@ void Matcher::emit(const Stage& stage, Count count, Rank rank) {
     constexpr std::size_t kMostKept = std::size_t{1} << 18U;
     if (draft_->solutions.size() > kMostKept && postpones()) return;
     for (const Outlet& outlet : outlets[member_]) {
-      draft_->solutions.push_back({&outlet, count, rank});
+      draft_->solutions.emplace_back(&outlet, count, rank);
       for (const Operand operand : outlet.output) draft_->cells.push_back(operand.in(slots_.data()));
     }
     ++emitted;
@@ -225,6 +225,10 @@ void Matcher::descend(Stage& start, Count count, Rank rank) {
 }
 
 void Matcher::choose(Stage& stage, Count count, Rank rank, const Candidates* ofFirst) {
+  if (ofFirst != nullptr && ofFirst->count <= kFewToSort && stage.moves.size() == 1 &&
+      !wantsIndex(*ofFirst, stage.moves[0]->mask)) {
+    return readStore(*stage.moves[0], *ofFirst, {}, count, rank);
+  }
   Move* best = nullptr;
   Found fewest;
   bool sawScan = false;
@@ -248,7 +252,8 @@ void Matcher::choose(Stage& stage, Count count, Rank rank, const Candidates* ofF
     }
     poll();
   }
-  best->pattern->node != nullptr ? readTable(*best, fewest.first, count, rank) : readStore(*best, fewest, count, rank);
+  best->pattern->node != nullptr ? readTable(*best, fewest.first, count, rank)
+                                 : readStore(*best, fewest.first, fewest.named, count, rank);
 }
 
 inline void Matcher::takeQuad(const Reading& reading, RowId row, Count count, Rank rank) {
@@ -263,7 +268,7 @@ inline void Matcher::takeQuad(const Reading& reading, RowId row, Count count, Ra
   proceed(reading.move, count, std::max(rank, found.rank));
 }
 
-inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, Candidates candidates, Count count,
+inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, const Candidates& candidates, Count count,
                                Rank rank) {
   reading.key = QuadKey(quad, mask);
   if (candidates.count == 1 && candidates.first != 0) return takeQuad(reading, candidates.first, count, rank);
@@ -277,18 +282,18 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, Ca
   store_.forEach(candidates, take);
 }
 
-void Matcher::readStore(Move& move, const Found& found, Count count, Rank rank) {
+void Matcher::readStore(Move& move, const Candidates& first, const Candidates& named, Count count, Rank rank) {
   const Pattern& pattern = *move.pattern;
   const Flags state = neededOf(move);
   const std::array<Slot, 4>& at = move.slots;
   Reading reading{move, at, {}, static_cast<Flags>(state | flag::in(pattern.space))};
   const Quad quad = quadOf(move);
   if (pattern.kind == Atom::Kind::Overlay) reading.slots[kGraph] = itinerary_.spare();
-  if (found.first.count > 0) readQuads(reading, quad, move.mask, found.first, count, rank);
-  if (found.named.count == 0) return;
+  if (first.count > 0) readQuads(reading, quad, move.mask, first, count, rank);
+  if (named.count == 0) return;
   reading.slots[kGraph] = at[kGraph];
   reading.needed = state | flag::in(Space::Named);
-  readQuads(reading, quad, namedMask(move), found.named, count, rank);
+  readQuads(reading, quad, namedMask(move), named, count, rank);
   slots_[at[kGraph]] = quad[kGraph];
 }
 
@@ -346,7 +351,7 @@ void Matcher::fill(Draft& draft) {
     const std::uint64_t counted = emitted;
     fromQuad(*activation.trigger->entry, activation.row, activation.count);
     if (!std::exchange(hasStopped_, false)) continue;
-    draft.solutions.resize(solutions);
+    while (draft.solutions.size() > solutions) draft.solutions.pop_back();
     draft.cells.resize(cells);
     emitted = counted;
     draft.postponed.push_back(activation);

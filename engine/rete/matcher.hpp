@@ -77,8 +77,8 @@ class Matcher {
   Candidates lookInTable(Move& move);
   Mask namedMask(const Move& move) const;
   void chargeScans(const Move& move, const Found& found, std::uint32_t rows);
-  void readStore(Move& move, const Found& found, Count count, Rank rank);
-  void readQuads(Reading& reading, const Quad& quad, Mask mask, Candidates candidates, Count count, Rank rank);
+  void readStore(Move& move, const Candidates& first, const Candidates& named, Count count, Rank rank);
+  void readQuads(Reading& reading, const Quad& quad, Mask mask, const Candidates& candidates, Count count, Rank rank);
   void takeQuad(const Reading& reading, RowId row, Count count, Rank rank);
   void readTable(Move& move, const Candidates& candidates, Count count, Rank rank);
   bool bindRow(const Move& move, RowId row);

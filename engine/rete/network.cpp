@@ -70,7 +70,7 @@ template <bool kDrafts>
     return;
   }
   if (trigger.isGate && count > 0) hasOpenedGate_ = true;
-  if (join.level > 0) return level(join.level).activations.push_back({&trigger, row, count});
+  if (join.level > 0) return void(level(join.level).activations.emplace_back(&trigger, row, count));
   if (!kDrafts) return run(trigger, row, count);
   if (join.sketch(trigger, row, count)) drafting_.push_back(&join);
 }

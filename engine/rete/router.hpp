@@ -31,7 +31,7 @@ class Router {
 
   /// `visit` must not add or remove routes.
   template <class Visit>
-  void forEachRoute(const Quad& quad, Space space, const Visit& visit) {
+  [[gnu::always_inline]] void forEachRoute(const Quad& quad, Space space, const Visit& visit) {
     Routes& routes = routesOf(quad[kPredicate], space);
     Current& current = quad[kPredicate] == id::kType
                            ? byClass_[std::uint64_t{quad[kObject]} * kSpaces + static_cast<unsigned>(space)]

@@ -55,7 +55,8 @@ class Maintainer {
   void report(Listener& listener);
   void mark(Marks& marks);
 
-  void support(const Quad& quad, Count count, Rank rank, const MaintainedRule& rule, bool isShortcut) {
+  [[gnu::always_inline]] void support(const Quad& quad, Count count, Rank rank, const MaintainedRule& rule,
+                                      bool isShortcut) {
     // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
     const Hash hash = QuadKey(quad, kWholeQuad).hash();
     std::uint16_t& recent = recent_[hash % recent_.size()];
@@ -69,7 +70,7 @@ class Maintainer {
     }
     recent = static_cast<std::uint16_t>(supports_.size());
     store_.prefetch(hash);
-    supports_.push_back({quad, hash, static_cast<std::int32_t>(count), rank, isShortcut, &rule});
+    supports_.emplace_back() = {quad, hash, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
     if (supports_.size() == kBatch) applySupports();
   }
   Dictionary& terms() const { return network_.terms(); }

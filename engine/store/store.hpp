@@ -62,8 +62,8 @@ class Store {
   std::size_t size(Space space) const { return whole_[static_cast<unsigned>(space)].size; }
 
   /// 0 if there is none.
-  RowId find(const Quad& quad) const {
-    const QuadKey key(quad, kWholeQuad);
+  RowId find(const Quad& quad) const { return find(QuadKey(quad, kWholeQuad)); }
+  [[gnu::always_inline]] RowId find(const QuadKey& key) const {
     return primary_.locate(key.hash(), [&](RowId row) { return key.matches(rows_[row].quad); }).value;
   }
   /// The quad's row, which is made, visible to nobody, if there is none.
@@ -85,7 +85,7 @@ class Store {
   }
 
   /// In the default space, `mask` leaves the graph out and `quad` has it.
-  Candidates candidates(Space space, Mask mask, const Quad& quad) {
+  [[gnu::always_inline]] Candidates candidates(Space space, Mask mask, const Quad& quad) {
     return candidates(space, mask, quad, QuadKey(quad, mask));
   }
   [[gnu::always_inline]] Candidates candidates(Space space, Mask mask, const Quad& quad, const QuadKey& key) {
@@ -93,7 +93,7 @@ class Store {
     if (partition == nullptr || partition->size == 0) return {};
     if (partition->span <= kFewRows && partition->predicate != id::kUnbound) return amongFew(*partition, key);
     if (mask == (space == Space::Default ? kTriple : kWholeQuad)) {
-      const RowId row = find(quad);
+      const RowId row = find(QuadKey(quad, kWholeQuad));
       return {row != 0 ? 1U : 0U, row};
     }
     if ((partition->indexed & bitOf(mask)) == 0) return {partition->size, 0, nullptr, partition};
