@@ -63,7 +63,9 @@ void Runtime::onExpressionError(const std::string& rule, const Expr& expr, const
 }
 
 void Runtime::collect() {
+  // The next collection waits for enough new terms to pay for this one.
   constexpr std::size_t kMarksForATerm = 16;
+  constexpr std::size_t kTermsForARule = 5;
   Marks marks = terms().startMarking();
   database.mark(marks);
   timeline.mark(marks);
@@ -79,7 +81,8 @@ void Runtime::collect() {
   markUnit(unit_);
   for (const auto& entry : held_) markUnit(entry.second);
   database.sweep(marks);
-  collectAt_ = std::max({kLeastBetweenCollections, terms().survivors(), marks.work() / kMarksForATerm});
+  collectAt_ = std::max({kLeastBetweenCollections, terms().survivors(), marks.work() / kMarksForATerm,
+                         rules.rules().size() * kTermsForARule});
 }
 
 void Runtime::rest() {
