@@ -19,8 +19,18 @@ Int128 lengthOf(const ast::Term& written, bool countsEvents, const parser::Sourc
 
 }  // namespace
 
-WindowSet::WindowSet(Database& database)
-    : database_(database), change_([&database](const Quad& quad, bool isAdded) { database.change(quad, isAdded); }) {}
+RowId WindowSet::hold(const Quad& quad) {
+  const RowId row = database_.store.obtain(quad);
+  holders_.cover(std::size_t{row} + 1);
+  if (holders_[row]++ == 0) database_.add(quad);
+  return row;
+}
+
+void WindowSet::release(RowId row) {
+  if (--holders_[row] > 0) return;
+  expect(database_.store[row].quad);
+  database_.retract(row);
+}
 
 bool WindowSet::Query::hasEvents() const {
   return std::any_of(windows.begin(), windows.end(), [](const auto& window) { return !window->isEmpty(); });
@@ -61,7 +71,7 @@ void WindowSet::tidy() {
       ++at;
       continue;
     }
-    at->second.window->clear(change_);
+    at->second.window->clear(*this);
     setBounds(at->second, {});
     if (--channelLengths_[at->first.channel.size()] == 0) channelLengths_.erase(at->first.channel.size());
     at = windows_.erase(at);
@@ -83,7 +93,7 @@ void WindowSet::setBounds(Entry& entry, std::array<Id, 2> bounds) {
 
 void WindowSet::move(Entry& entry, Int128 position) {
   entry.hasJustEnded = entry.window->endsAt(position);
-  if (!entry.window->moveTo(position, change_) || !entry.needsBounds) return;
+  if (!entry.window->moveTo(position, *this) || !entry.needsBounds) return;
   Scratch scratch;
   const auto term = [&](Nanoseconds time) {
     return database_.terms.intern(makeInstant(Type::DateTime, time, 0, scratch));

@@ -10,11 +10,11 @@
 namespace weir::engine {
 
 /// The windows of all rules, shared where they are alike, and when each rule is to report.
-class WindowSet {
+class WindowSet final : private Window::Holder {
  public:
   using Windows = std::vector<std::shared_ptr<Window>>;
 
-  explicit WindowSet(Database& database);
+  explicit WindowSet(Database& database) : database_(database) {}
 
   bool isEmpty() const { return windows_.empty(); }
   /// Throws SyntaxError.
@@ -47,11 +47,14 @@ class WindowSet {
     bool hasEvents() const;
   };
 
+  RowId hold(const Quad& quad) override;
+  void release(RowId row) override;
+  void expect(const Quad& quad) override { database_.store.prefetch(QuadKey(quad, kWholeQuad).hash()); }
   void move(Entry& entry, Int128 position);
   void setBounds(Entry& entry, std::array<Id, 2> bounds);
 
   Database& database_;
-  Window::Change change_;
+  PagedArray<std::uint32_t, Density::Sparse> holders_;  ///< by row: the events that have it
   std::map<WindowShape, Entry> windows_;
   std::map<std::size_t, std::size_t> channelLengths_;
   std::vector<Query> queries_;

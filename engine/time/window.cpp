@@ -20,36 +20,35 @@ std::optional<Int128> Window::nextGain() const {
   return waiting_.empty() ? std::nullopt : std::optional(nextEndAfter(waiting_.front().position));
 }
 
-bool Window::moveTo(Int128 position, const Change& change) {
+bool Window::moveTo(Int128 position, Holder& holder) {
   const Int128 end = nextEndAfter(position) - shape_.step;
   if (end_ == end) return false;
   end_ = end;
+  constexpr std::size_t kAhead = 4;
   for (; !waiting_.empty() && waiting_.front().position < end; waiting_.pop_front()) {
-    for (const auto& [subject, predicate, object] : held_.emplace_back(std::move(waiting_.front())).event->triples) {
-      const Quad quad{subject, predicate, object, graph_};
-      if (holders_[quad]++ == 0) change(quad, true);
+    for (const Triple& triple : waiting_[std::min(kAhead, waiting_.size() - 1)].event->triples) {
+      holder.expect({triple[0], triple[1], triple[2], graph_});
     }
+    const Event& event = *waiting_.front().event;
+    held_.push_back({waiting_.front().position, event.time, event.triples.size()});
+    for (const auto& [subject, predicate, object] : event.triples)
+      rows_.push_back(holder.hold({subject, predicate, object, graph_}));
   }
-  while (!held_.empty() && held_.front().position < end - shape_.range) dropOldest(change);
+  while (!held_.empty() && held_.front().position < end - shape_.range) dropOldest(holder);
   return true;
 }
 
-void Window::dropOldest(const Change& change) {
-  for (const auto& [subject, predicate, object] : held_.front().event->triples) {
-    const auto found = holders_.find({subject, predicate, object, graph_});
-    if (--found->second > 0) continue;
-    change(found->first, false);
-    holders_.erase(found);
-  }
+void Window::dropOldest(Holder& holder) {
+  for (std::size_t left = held_.front().rows; left > 0; --left, rows_.pop_front()) holder.release(rows_.front());
   held_.pop_front();
 }
 
-void Window::clear(const Change& change) {
-  while (!held_.empty()) dropOldest(change);
+void Window::clear(Holder& holder) {
+  while (!held_.empty()) dropOldest(holder);
 }
 
 std::pair<Nanoseconds, Nanoseconds> Window::bounds() const {
-  if (shape_.countsEvents) return {held_.front().event->time, held_.back().event->time};
+  if (shape_.countsEvents) return {held_.front().time, held_.back().time};
   const Int128 end = end_.value_or(0);
   return {end - shape_.range, end};
 }

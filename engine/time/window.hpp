@@ -1,8 +1,6 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
-#include <functional>
 #include <optional>
 
 #include "engine/store/row.hpp"
@@ -25,8 +23,15 @@ struct WindowShape {
 /// that enter and leave.
 class Window {
  public:
-  /// Adds a quad to the store, or removes it.
-  using Change = std::function<void(const Quad&, bool isAdded)>;
+  /// Keeps a quad in the store for as long as anything holds it.
+  class Holder {
+   public:
+    virtual ~Holder() = default;
+    virtual RowId hold(const Quad& quad) = 0;
+    virtual void release(RowId row) = 0;
+    /// A hint that hold() is about to be called.
+    virtual void expect(const Quad& quad) = 0;
+  };
 
   Window(WindowShape shape, Id graph) : shape_(std::move(shape)), graph_(graph) {}
 
@@ -43,8 +48,8 @@ class Window {
   /// The next end at which the window gains an event.
   std::optional<Int128> nextGain() const;
   /// Returns whether a window has ended since the last move.
-  bool moveTo(Int128 position, const Change& change);
-  void clear(const Change& change);
+  bool moveTo(Int128 position, Holder& holder);
+  void clear(Holder& holder);
   /// The times of the start and the end. In a window that counts, those of its first and last events.
   std::pair<Nanoseconds, Nanoseconds> bounds() const;
   void mark(Marks& marks) const;
@@ -55,13 +60,19 @@ class Window {
     EventPtr event;
   };
 
-  void dropOldest(const Change& change);
+  struct Held {
+    Int128 position;
+    Nanoseconds time;
+    std::size_t rows;
+  };
+
+  void dropOldest(Holder& holder);
 
   WindowShape shape_;
   Id graph_;
-  std::deque<Entry> held_;
+  std::deque<Held> held_;
+  std::deque<RowId> rows_;  ///< of the held events, in their order
   std::deque<Entry> waiting_;
-  boost::unordered_flat_map<Quad, std::uint32_t, QuadHash> holders_;
   std::optional<Int128> end_;
   Int128 count_ = 0;
 };
