@@ -55,6 +55,8 @@ void Place::skip(std::string_view text) {
   column += countCharacters(text);
 }
 
+std::string Place::text() const { return line == 0 ? file : fmt::format("{}:{}:{}", file, line, column); }
+
 SyntaxError errorIn(std::string_view text, Place start, Span span, std::string_view cause, std::string_view hint) {
   const std::size_t at = std::min<std::size_t>(span.offset, text.size());
   start.skip(text.substr(0, at));
@@ -77,7 +79,7 @@ SyntaxError errorIn(std::string_view text, Place start, Span span, std::string_v
 std::string SourceText::where(std::uint64_t offset) const {
   Place place{name, 1, 1};
   place.skip(std::string_view(text).substr(0, offset));
-  return fmt::format("{}:{}:{}", name, place.line, place.column);
+  return place.text();
 }
 
 std::string excerpt(std::string_view text) {

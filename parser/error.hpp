@@ -16,6 +16,8 @@ struct Place {
 
   /// Moves the place past `text`.
   void skip(std::string_view text);
+  /// "FILE:LINE:COLUMN", or the file alone.
+  std::string text() const;
 };
 
 /// Anything wrong with a user's rules, data or surroundings. what() is the whole message, ready to print.

@@ -9,10 +9,21 @@
 namespace weir::engine {
 namespace {
 
+template <class Counts>
+void transferCounts(Archive& archive, Counts& counts) {
+  std::vector<std::pair<Id, std::int64_t>> entries(counts.begin(), counts.end());
+  archive.list(entries, [&](auto& entry) {
+    archive.term(entry.first);
+    archive(entry.second);
+  });
+  if (archive.isReading()) counts.insert(entries.begin(), entries.end());
+}
+
 class Counter final : public Accumulator {
  public:
   void add(Id term, std::int64_t count) override { count_ += term == id::kUnbound ? 0 : count; }
   Value result(Room& /*room*/) const override { return Value::integer(count_); }
+  void transfer(Archive& archive) override { archive(count_); }
 
  private:
   std::int64_t count_ = 0;
@@ -36,6 +47,7 @@ class Adder final : public Accumulator {
     if (!averages_ || count_ == 0 || sum.isNone()) return sum;
     return calculate(Arithmetic::Divide, sum, Value::integer(count_), room.scratch);
   }
+  void transfer(Archive& archive) override { archive(sum_, count_, errors_); }
 
  private:
   const Dictionary& terms_;
@@ -67,11 +79,15 @@ class Collector final : public Accumulator {
   void mark(Marks& marks) const override {
     for (const auto& entry : values_) marks.add(entry.first);
   }
+  void transfer(Archive& archive) override {
+    transferCounts(archive, values_);
+    archive(errors_);
+  }
 
  private:
   struct ByTerm {
     const Dictionary* terms;
-    bool operator()(Id a, Id b) const { return a != b && termOrder((*terms)[a], (*terms)[b]) == Order::Less; }
+    bool operator()(Id a, Id b) const { return a != b && termOrder((*terms)[a], (*terms)[b], *terms) == Order::Less; }
   };
 
   const Dictionary& terms() const { return *values_.key_comp().terms; }
@@ -110,6 +126,10 @@ class Distinct final : public Accumulator {
   Value result(Room& room) const override { return inner_->result(room); }
   void mark(Marks& marks) const override {
     for (const auto& entry : counts_) marks.add(entry.first);
+  }
+  void transfer(Archive& archive) override {
+    transferCounts(archive, counts_);
+    archive(*inner_);
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/expr/expression.hpp"
+#include "engine/rdf/archive.hpp"
 
 namespace weir::engine {
 
@@ -32,6 +33,7 @@ class Accumulator {
   };
   virtual Value result(Room& room) const = 0;
   virtual void mark(Marks& /*marks*/) const {}
+  virtual void transfer(Archive& archive) = 0;
 };
 
 }  // namespace weir::engine

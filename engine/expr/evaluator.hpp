@@ -23,6 +23,7 @@ class Evaluator {
 
   Dictionary& terms() { return terms_; }
   const Options& options() const { return options_; }
+  std::string& secret() { return secret_; }
   void setOptions(Options options) {
     options_ = options;
     regexes_ = RegexCache(options.regexSteps);

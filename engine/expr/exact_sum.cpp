@@ -129,4 +129,12 @@ Value ExactSum::value(Scratch& scratch) const {
   return decimals_ > 0 ? exact : convertNumber(exact, Type::Integer, scratch);
 }
 
+void ExactSum::transfer(Archive& archive) {
+  archive(digits_, places_, decimals_, floats_, doubles_);
+  if (!archive.pass(rest_ != nullptr)) return;
+  Rest& state = rest();
+  archive(state.large, state.hasOverflowed, state.notANumber, state.infinite, state.minusInfinite);
+  for (Int128& limb : state.limbs) archive(limb);
+}
+
 }  // namespace weir::engine

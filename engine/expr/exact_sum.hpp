@@ -5,7 +5,7 @@
 
 #include "engine/base/hash.hpp"
 #include "engine/base/scratch.hpp"
-#include "engine/rdf/value.hpp"
+#include "engine/rdf/archive.hpp"
 
 namespace weir::engine {
 
@@ -18,6 +18,7 @@ class ExactSum {
   void add(const Value& number, std::int64_t count);
   /// In the widest type among the numbers that are in it.
   Value value(Scratch& scratch) const;
+  void transfer(Archive& archive);
 
  private:
   struct Rest;

@@ -39,11 +39,6 @@ Value power(Arguments arguments, Dictionary& /*terms*/, Scratch& scratch) {
   return exponent.whole < 0 ? calculate(Arithmetic::Divide, Value::integer(1), result, scratch) : result;
 }
 
-Value secondsOf(Nanoseconds time, Scratch& scratch) {
-  if (time % kSecond == 0) return exactNumber(time / kSecond, 0, Type::Integer, scratch);
-  return exactNumber(time, 9, Type::Decimal, scratch);
-}
-
 /// Since 1970 for a date or a dateTime; the length of a duration that has no months.
 Value seconds(Arguments arguments, Dictionary& /*terms*/, Scratch& scratch) {
   if (arguments.size() != 1) return {};

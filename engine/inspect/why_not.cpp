@@ -87,7 +87,7 @@ class Beginning {
 
 Count countSolutions(const ast::Rule& rule, const RuleFile& file, Runtime& runtime) {
   Database& database = runtime.database;
-  const WindowSet::Windows windows = runtime.timeline.windows.windowsOf(rule, *file.source);
+  const WindowSet::Windows windows = runtime.timeline.windows.windowsOf(rule, file);
   Surroundings around = runtime.rules.surroundings(rule, file);
   for (const auto& window : windows) around.windows.push_back(window->graph());
   const bool maintained = isMaintained(rule, file);

@@ -42,7 +42,7 @@ class ReadAhead final : public parser::PieceReader {
  private:
   static constexpr std::size_t kBatchBytes = std::size_t{128} << 10U;
   static constexpr std::size_t kBatchPieces = 512;
-  static constexpr std::size_t kMostBatches = 8;
+  static constexpr std::size_t kMostBatches = 24;
 
   /// Pieces are swapped in and out, so their buffers go round and are not allocated again.
   struct Batch {

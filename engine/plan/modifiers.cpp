@@ -1,4 +1,5 @@
 #include "engine/plan/translator.hpp"
+#include "engine/rdf/literal.hpp"
 
 namespace weir::engine {
 namespace {
@@ -32,13 +33,20 @@ std::size_t countEventPatterns(const ast::Select& query) {
 
 Relation Translator::argument(Relation relation, Name name, const ast::Expression& aggregate, const Context& context) {
   if (!aggregate.arguments.empty()) return extend(std::move(relation), name, aggregate.arguments[0], context);
-  // COUNT(DISTINCT *) counts a text that spells out the whole solution.
+  // COUNT(DISTINCT *) counts a text that spells out the whole solution. Ids would not do: the count of a pattern's
+  // matches outlasts their terms.
   Names variables = aggregate.distinct ? Algebra::namesOf(relation) : Names{};
   std::erase_if(variables,
                 [&](Name other) { return algebra_.isHidden(other) || algebra_.text(other).starts_with("_:"); });
-  const auto spell = std::make_shared<const Function>([](std::span<const Value> row, Dictionary&, Scratch& scratch) {
+  const auto spell = std::make_shared<const Function>([](std::span<const Value> row, Dictionary& terms,
+                                                         Scratch& scratch) {
     std::string text;
-    for (const Value& value : row) text.append(std::to_string(value.id)).append(" ");
+    const auto add = [&](std::string_view part) { text.append(std::to_string(part.size())).append(" ").append(part); };
+    for (const Value& value : row) {
+      text += static_cast<char>('a' + static_cast<int>(value.type));
+      add(lexicalForm(value, scratch));
+      if (value.isLiteral()) add(terms[value.tag].text());
+    }
     return Value::string(scratch.keep(text));
   });
   for (Block& block : relation) {

@@ -80,9 +80,17 @@ Truth effectiveBoolean(const Value& value) {
   return value.type == Type::Invalid && wouldHaveOne ? Truth::False : Truth::Error;
 }
 
-Order sortOrder(const Value& a, const Value& b) {
+/// A language or a datatype goes by its name, since its id depends on what the engine has seen before.
+static Order formOrder(const Value& a, const Value& b, const Dictionary& terms) {
+  const Order order = orderOf(a.text(), b.text());
+  if (order != Order::Equal || a.tag == b.tag) return order;
+  if (std::min(a.tag, b.tag) < id::kFirstFree) return orderOf(a.tag, b.tag);
+  return orderOf(terms[a.tag].text(), terms[b.tag].text());
+}
+
+Order sortOrder(const Value& a, const Value& b, const Dictionary& terms) {
   if (a.isNumeric() && b.isNumeric()) return sortNumbers(a, b);
-  if (a.isText() && b.isText()) return orderOf(std::pair(a.text(), a.tag), std::pair(b.text(), b.tag));
+  if (a.isText() && b.isText()) return formOrder(a, b, terms);
   if (a.type != b.type) return orderOf(a.type, b.type);
   if (a.isInstant() || a.type == Type::Boolean) return compareInstants(a, b);
   if (a.type == Type::Duration) {
@@ -90,12 +98,12 @@ Order sortOrder(const Value& a, const Value& b) {
     const Duration y = durationOf(b);
     return orderOf(std::pair(x.months, x.time), std::pair(y.months, y.time));
   }
-  return orderOf(std::pair(a.text(), a.tag), std::pair(b.text(), b.tag));
+  return formOrder(a, b, terms);
 }
 
-Order termOrder(const Value& a, const Value& b) {
-  const Order order = sortOrder(a, b);
-  return order != Order::Equal ? order : orderOf(std::pair(a.text(), a.tag), std::pair(b.text(), b.tag));
+Order termOrder(const Value& a, const Value& b, const Dictionary& terms) {
+  const Order order = sortOrder(a, b, terms);
+  return order != Order::Equal ? order : formOrder(a, b, terms);
 }
 
 std::optional<SortKey> sortKeyOf(const Value& value) {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "engine/rdf/dictionary.hpp"
 #include "engine/rdf/number.hpp"
-#include "engine/rdf/value.hpp"
 
 namespace weir::engine {
 
@@ -25,9 +25,9 @@ Truth equalValues(const Value& a, const Value& b);
 Truth effectiveBoolean(const Value& value);
 
 /// The order of ORDER BY, in which only terms of the same value tie.
-Order sortOrder(const Value& a, const Value& b);
+Order sortOrder(const Value& a, const Value& b, const Dictionary& terms);
 /// The same, with ties broken by the form, so that only the same term ties. The values must have their text.
-Order termOrder(const Value& a, const Value& b);
+Order termOrder(const Value& a, const Value& b, const Dictionary& terms);
 
 /// A coarse place on a line: if a < b, then the two have the same scale and a's position is not greater.
 struct SortKey {

@@ -118,7 +118,7 @@ Id Dictionary::language(std::string_view tag) {
   return string(normal);
 }
 
-Id Dictionary::freshBlank() { return blank("r" + std::to_string(++freshBlanks_)); }
+Id Dictionary::freshBlank() { return blank(labels.letter + std::to_string(++labels.count)); }
 
 void Dictionary::release(Id id) {
   Value& value = values_[id];

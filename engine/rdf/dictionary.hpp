@@ -64,6 +64,12 @@ class Dictionary {
   Marks startMarking() const { return Marks(end_); }
   void sweep(Marks& marks);
 
+  /// Where the labels of freshBlank() come from.
+  struct Labels {
+    char letter = 'r';
+    std::uint64_t count = 0;
+  } labels;
+
  private:
   Id create(std::string_view text, Id tag);
   void release(Id id);
@@ -75,7 +81,6 @@ class Dictionary {
   Id end_ = id::kString;
   std::size_t growth_ = 0;
   std::size_t survivors_ = 0;
-  std::uint64_t freshBlanks_ = 0;
   Scratch scratch_;
 };
 

@@ -8,6 +8,8 @@
 
 #include "parser/unicode.hpp"
 
+#include "engine/rdf/number.hpp"
+
 namespace weir::engine {
 namespace {
 
@@ -237,6 +239,11 @@ Value makeDuration(Duration duration, Id datatype, Scratch& scratch) {
 Nanoseconds wallClock() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return Nanoseconds{std::chrono::duration_cast<std::chrono::milliseconds>(now).count()} * (kSecond / 1000);
+}
+
+Value secondsOf(Nanoseconds time, Scratch& scratch) {
+  if (time % kSecond == 0) return exactNumber(time / kSecond, 0, Type::Integer, scratch);
+  return exactNumber(time, 9, Type::Decimal, scratch);
 }
 
 }  // namespace weir::engine

@@ -45,6 +45,8 @@ int daysInMonth(std::int64_t year, int month);
 Value makeInstant(Type type, const LocalTime& local, std::int16_t zone, Scratch& scratch);
 Value makeInstant(Type type, Nanoseconds time, std::int16_t zone, Scratch& scratch);
 Value makeDuration(Duration duration, Id datatype, Scratch& scratch);
+/// An integer, or a decimal if it must be.
+Value secondsOf(Nanoseconds time, Scratch& scratch);
 
 /// "Z", "+02:00", or nothing.
 std::string zoneText(std::int16_t zone);

@@ -8,6 +8,7 @@
 
 namespace weir::engine {
 
+class Sink;
 struct Outlet;
 struct Trigger;
 
@@ -17,6 +18,18 @@ struct Activation {
   Trigger* trigger;
   RowId row;
   Count count;
+};
+
+/// Some derivations of one quad that come or go.
+struct Conclusion {
+  Quad quad;
+  Hash hash;
+  RowId row;  ///< 0 if that is not known
+  std::int32_t count;
+  std::uint32_t solutions;  ///< the new ones of `by` that this accounts for
+  Rank rank;
+  bool isShortcut;
+  Sink* by;
 };
 
 /// One join's share of a large round. It is worked out without changing anything outside the join, so that joins can
@@ -41,8 +54,19 @@ struct Draft {
   std::vector<Solution> solutions;
   std::vector<Id> cells;
   std::vector<Charge> charges;
+  std::vector<Conclusion> conclusions;
   /// The activations that needed to make a term or an index, or had too many solutions to keep.
   std::vector<Activation> postponed;
+};
+
+/// Takes over the solutions of a draft that only conclude quads, so that most of their cost is shared among threads
+/// too.
+class Digester {
+ public:
+  virtual ~Digester() = default;
+  /// Turns them into conclusions. It is called on any thread, and changes only the draft.
+  virtual void digest(Draft& draft) const = 0;
+  virtual void absorb(Draft& draft) = 0;
 };
 
 }  // namespace weir::engine

@@ -21,13 +21,11 @@ class Group final : public Node {
   }
 
   void accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) override {
-    if (count < 0 && !wantsRemovals) return;
+    if (ignores(count)) return;
     const RowId key = keys_.obtain(row);
     keys_.change(key).after += count;
-    if (key >= states_.size()) states_.resize(key + 1);
-    auto& accumulators = states_[key].accumulators;
+    const auto& accumulators = accumulatorsOf(key);
     for (std::size_t i = 0; i < aggregates_.size(); ++i) {
-      if (i == accumulators.size()) accumulators.push_back(Accumulator::make(aggregates_[i], network().terms()));
       const Id argument = row[keys_.width() + i];
       if (argument != operation::Group::kNothing) accumulators[i]->add(argument, count);
     }
@@ -50,6 +48,13 @@ class Group final : public Node {
     keys_.commit();
   }
 
+  void transfer(Archive& archive) override {
+    transferRows(archive, keys_, rowsOf(keys_), [&](RowId key) {
+      transferCount(archive, keys_, key);
+      for (const auto& accumulator : accumulatorsOf(key)) archive(*accumulator);
+    });
+  }
+
   void mark(Marks& marks) const override {
     table.mark(marks);
     for (const State& state : states_) {
@@ -64,6 +69,13 @@ class Group final : public Node {
     RowId output = 0;
   };
 
+  std::vector<std::unique_ptr<Accumulator>>& accumulatorsOf(RowId key) {
+    if (key >= states_.size()) states_.resize(key + 1);
+    auto& made = states_[key].accumulators;
+    while (made.size() < aggregates_.size())
+      made.push_back(Accumulator::make(aggregates_[made.size()], network().terms()));
+    return made;
+  }
   Id resultOf(const Accumulator& accumulator) {
     scratch_.reset();
     Accumulator::Room room{scratch_, network().evaluator().options().termSize};

@@ -62,6 +62,7 @@ class Join {
     matcher_.fill(draft_);
   }
   void deliverDraft() { matcher_.deliver(draft_); }
+  Draft& draft() { return draft_; }
   /// After the watched pattern has got a row.
   void wake();
   /// Whether the trigger's gate lets quads with this predicate, or class, through.

@@ -63,12 +63,22 @@ Id Matcher::compute(Test& test, std::uint64_t key) {
   return result;
 }
 
+inline RowId Matcher::wholeRowOf(const Pattern& pattern) const {
+  Tuple cells;
+  for (const Slot slot : pattern.slots) cells.push_back(slots_[slot]);
+  return pattern.node->table.find(cells.data());
+}
+
+inline Hash Matcher::hashOfKnown(const Move& move) const {
+  Hasher hasher;
+  for (const std::uint32_t column : move.known) hasher.add(slots_[move.pattern->slots[column]]);
+  return hasher.value();
+}
+
 bool Matcher::isAbsent(const Pattern& pattern) {
   const Table& table = pattern.node->table;
   if (table.size() == 0) return true;
-  Tuple cells;
-  for (const Slot slot : pattern.slots) cells.push_back(slots_[slot]);
-  const Table::Counts& counts = table.counts(table.find(cells.data()));
+  const Table::Counts& counts = table.counts(wholeRowOf(pattern));
   return countOf(pattern, counts.before == 0 ? 1 : 0, counts.after == 0 ? 1 : 0) != 0;
 }
 
@@ -142,9 +152,7 @@ Candidates Matcher::lookInTable(Move& move) {
   Table& table = pattern.node->table;
   if (table.size() == 0) return {};
   if (move.known.size() == table.width()) {
-    Tuple cells;
-    for (const Slot slot : pattern.slots) cells.push_back(slots_[slot]);
-    const RowId row = table.find(cells.data());
+    const RowId row = wholeRowOf(pattern);
     return {row != 0 ? 1U : 0U, row};
   }
   if (move.index == nullptr) {
@@ -152,9 +160,7 @@ Candidates Matcher::lookInTable(Move& move) {
     if (postpones()) return {};
     move.index = &table.index(move.known);
   }
-  Hasher hasher;
-  for (const std::uint32_t column : move.known) hasher.add(slots_[pattern.slots[column]]);
-  const ChainIndex::Chain& chain = move.index->find(hasher.value());
+  const ChainIndex::Chain& chain = move.index->find(hashOfKnown(move));
   return {chain.count, chain.value, move.index};
 }
 
@@ -325,10 +331,8 @@ void Matcher::readTable(Move& move, const Candidates& candidates, Count count, R
   };
   if (candidates.count > kFewToSort) poll();
   if (candidates.count > kFewToSort && move.band) {
-    Hasher hasher;
-    for (const std::uint32_t column : move.known) hasher.add(slots_[pattern.slots[column]]);
     const SortedIndex& index = table.sorted(move.known, move.bandColumn, move.band->kind());
-    if (move.band->search(index, hasher.value(), evaluator_, slots_.data(), take)) return;
+    if (move.band->search(index, hashOfKnown(move), evaluator_, slots_.data(), take)) return;
   }
   candidates.isScan() ? table.forEachRow(take) : store_.forEach(candidates, take);
 }

@@ -59,6 +59,8 @@ class Matcher {
   void descend(Stage& start, Count count, Rank rank);
   void choose(Stage& stage, Count count, Rank rank, const Candidates* ofFirst = nullptr);
   bool passesAll(Move& move);
+  RowId wholeRowOf(const Pattern& pattern) const;
+  Hash hashOfKnown(const Move& move) const;
   bool isAbsent(const Pattern& pattern);
   Flags neededOf(const Move& move) const;
   void reportFailure();

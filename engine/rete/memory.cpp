@@ -10,13 +10,19 @@ class Memory final : public Node {
 
   std::string label() const override { return isSet_ ? "distinct" : "memory"; }
   void accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) override {
-    if (count < 0 && !wantsRemovals) return;
+    if (ignores(count)) return;
     if (tally_.add(row, count, network().isCautious())) network().restoreLater(*this);
     touch();
   }
   void restore() override {
     tally_.restore();
     touch();
+  }
+  void transfer(Archive& archive) override {
+    transferRows(archive, table, rowsOf(table), [&](RowId row) {
+      const Count count = archive.pass(table.counts(row).holds);
+      if (archive.isReading()) tally_.add(table[row], count, false);
+    });
   }
 
  private:

@@ -15,6 +15,11 @@ void timed(bool isTimed, Join& join, const Work& work) {
   join.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
 }
 
+[[gnu::always_inline]] inline void pull(Trigger& trigger, RowId row, Count count) {
+  trigger.pattern->node == nullptr ? trigger.join->onQuad(trigger, row, count)
+                                   : trigger.join->onRow(trigger, row, count);
+}
+
 }  // namespace
 
 Network::Network(Store& store, Evaluator& evaluator, Host& host, Purpose purpose)
@@ -50,15 +55,11 @@ void Network::schedule(Node& node) {
 }
 
 void Network::runTimed(Trigger& trigger, RowId row, Count count) {
-  Join& join = *trigger.join;
-  timed(true, join,
-        [&] { trigger.pattern->node == nullptr ? join.onQuad(trigger, row, count) : join.onRow(trigger, row, count); });
+  timed(true, *trigger.join, [&] { pull(trigger, row, count); });
 }
 
 [[gnu::always_inline]] inline void Network::run(Trigger& trigger, RowId row, Count count) {
-  if (isTimed) return runTimed(trigger, row, count);
-  trigger.pattern->node == nullptr ? trigger.join->onQuad(trigger, row, count)
-                                   : trigger.join->onRow(trigger, row, count);
+  isTimed ? runTimed(trigger, row, count) : pull(trigger, row, count);
 }
 
 template <bool kDrafts>
@@ -124,7 +125,10 @@ void Network::runDrafts() {
                    [](const Join* a, const Join* b) { return a->draftSize() > b->draftSize(); });
   const auto fill = [&](std::size_t number, bool isOnHelper) {
     Join& join = *drafting_[number];
-    timed(isTimed, join, [&] { join.fillDraft(isOnHelper ? *helpersEvaluator_ : evaluator_); });
+    timed(isTimed, join, [&] {
+      join.fillDraft(isOnHelper ? *helpersEvaluator_ : evaluator_);
+      if (digester != nullptr) digester->digest(join.draft());
+    });
   };
   if (HelperThread* helper = host_.helper()) {
     if (!helpersEvaluator_) helpersEvaluator_ = std::make_unique<Evaluator>(terms());
@@ -132,7 +136,12 @@ void Network::runDrafts() {
   } else {
     for (std::size_t number = 0; number < drafting_.size(); ++number) fill(number, false);
   }
-  for (Join* join : drafting_) timed(isTimed, *join, [&] { join->deliverDraft(); });
+  for (Join* join : drafting_) {
+    timed(isTimed, *join, [&] {
+      if (digester != nullptr) digester->absorb(join->draft());
+      join->deliverDraft();
+    });
+  }
   drafting_.clear();
   host_.poll();
 }

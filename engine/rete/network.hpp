@@ -37,11 +37,9 @@ class Network {
 
   Network(Store& store, Evaluator& evaluator, Host& host, Purpose purpose);
 
-  /// Builds what `source` needs, sharing what is there, and gives `sink` its present rows. Sets `last` to the node of
-  /// `wanted`, if that is among the plans.
-  Feeds connect(const Source& source, Sink& sink, const std::string& owner, const Plan* wanted = nullptr,
-                Node** last = nullptr) {
-    return sharing_.connect(source, sink, owner, wanted, last);
+  /// Builds what `source` needs, sharing what is there, and gives `sink` its present rows.
+  Feeds connect(const Source& source, Sink& sink, const std::string& owner, Wiring* wiring = nullptr) {
+    return sharing_.connect(source, sink, owner, wiring);
   }
   /// One round: `changed` are the rows whose visibility differs before and after. Nodes that were touched since the
   /// last round are part of it. The caller then makes the store's state after the state before.
@@ -83,6 +81,10 @@ class Network {
   }
   /// Whether each join's time is measured.
   bool isTimed = false;
+  /// Whether all that the semantics leave to chance goes by the order of terms. What a network then does follows from
+  /// its quads and the history of its nodes, however those are laid out, so a log can be replayed on a checkpoint.
+  bool isRepeatable = false;
+  Digester* digester = nullptr;
 
   // For nodes and joins.
   std::uint64_t enrol(Node& node);

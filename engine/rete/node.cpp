@@ -2,6 +2,7 @@
 
 #include "engine/rete/network.hpp"
 #include "engine/rete/operators.hpp"
+#include "engine/rete/ordering.hpp"
 
 namespace weir::engine {
 
@@ -11,6 +12,14 @@ Node::Node(Network& network, std::size_t width)
 Node::~Node() { network_.withdraw(*this); }
 
 void Node::schedule() { network_.schedule(*this); }
+
+const std::vector<RowId>& Node::changesOf(const Table& input) {
+  if (!network_.isRepeatable || isRestoring || input.changed().size() < 2) return input.changed();
+  sorted_ = input.changed();
+  std::sort(sorted_.begin(), sorted_.end(),
+            [&](RowId a, RowId b) { return precedesByTerms(input[a], input[b], input.width(), network_.terms()); });
+  return sorted_;
+}
 
 std::shared_ptr<Node> makeNode(Network& network, const Plan& plan) {
   if (const auto* values = plan.as<operation::Values>()) return makeValues(network, plan.width, values->rows);

@@ -6,6 +6,7 @@
 
 #include "engine/plan/plan.hpp"
 #include "engine/rete/sink.hpp"
+#include "engine/store/table_archive.hpp"
 
 namespace weir::engine {
 
@@ -26,19 +27,29 @@ class Node : public Sink {
   /// The rows, or partial matches, that it holds.
   virtual std::size_t size() const { return table.size(); }
   virtual std::size_t bytes() const { return table.bytes(); }
+  /// Whether it holds something that its present input does not determine.
+  virtual bool hasHistory() const { return !wantsRemovals; }
+  /// Writes that, or reads it. It is read before the node gets its first input.
+  virtual void transfer(Archive& /*archive*/) {}
 
   Table table;
   Feeds feeds;
   std::vector<Trigger*> consumers;
   std::string signature;  ///< equal for nodes that compute the same; empty if it cannot be shared
   std::string owner;      ///< the rule that first needed it
+  std::string identity;   ///< in a repeatable network: unique, and the same after a restart
   std::uint64_t serial;
   unsigned level = 0;  ///< above that of every node it reads from
   bool isConstant = false;
   bool isDirty = false;
+  bool isRestoring = false;  ///< from reading its history to the end of its first flush
 
  protected:
   Network& network() const { return network_; }
+  /// A node that gathers matches for ever takes nothing back, and has read all that it has been given before.
+  bool ignores(Count count) const { return !wantsRemovals && (count < 0 || isRestoring); }
+  /// The rows of `input` that have changed. In a repeatable network they are in the order of their terms.
+  const std::vector<RowId>& changesOf(const Table& input);
   /// Asks for a flush in this round.
   void touch() {
     if (!isDirty) schedule();
@@ -48,6 +59,7 @@ class Node : public Sink {
   void schedule();
 
   Network& network_;
+  std::vector<RowId> sorted_;
 };
 
 /// The node for any operation but Events.

@@ -17,7 +17,7 @@ class Extension : public Node {
   }
   void flush() final {
     made_.resize(std::max(made_.size(), input_.extent()));
-    for (const RowId row : input_.changed()) update(input_.span(row), input_.counts(row), made_[row]);
+    for (const RowId row : changesOf(input_)) update(input_.span(row), input_.counts(row), made_[row]);
     input_.commit();
   }
   void mark(Marks& marks) const final {
@@ -25,6 +25,21 @@ class Extension : public Node {
     input_.mark(marks);
   }
   std::size_t bytes() const final { return table.bytes() + input_.bytes(); }
+  bool hasHistory() const final { return true; }
+  /// A row that has been read counts as having been there before, so nothing is made for it again.
+  void transfer(Archive& archive) override {
+    Tuple extension(table.width() - input_.width());
+    transferRows(archive, input_, rowsOf(input_), [&](RowId row) {
+      made_.resize(std::max(made_.size(), input_.extent()));
+      if (archive.isReading()) input_.change(row).before = 1;
+      for (std::size_t i = 0, count = archive.pass(made_[row].size()); i < count; ++i) {
+        if (!archive.isReading())
+          std::copy_n(table[made_[row][i]] + input_.width(), extension.size(), extension.begin());
+        archive.terms(extension);
+        if (archive.isReading()) make(input_.span(row), extension, made_[row]);
+      }
+    });
+  }
 
  protected:
   using Made = boost::container::small_vector<RowId, 2>;
@@ -49,13 +64,24 @@ class Once final : public Extension {
   Once(Network& network, std::size_t width) : Extension(network, width - 2, width) {}
 
   std::string label() const override { return "once for each solution"; }
+  void transfer(Archive& archive) override {
+    Extension::transfer(archive);
+    archive(labels_);
+  }
 
  private:
   void update(std::span<const Id> row, const Table::Counts& counts, Made& made) override {
     const auto wanted = static_cast<std::size_t>(counts.after);
     keepOnly(wanted, made);
-    while (made.size() < wanted) make(row, {network().terms().freshBlank(), network().host().now()}, made);
+    while (made.size() < wanted) make(row, {nextLabel(), network().host().now()}, made);
   }
+  /// The order in which nodes are flushed is not repeatable, so there each counts for itself.
+  Id nextLabel() {
+    Dictionary& terms = network().terms();
+    return network().isRepeatable ? terms.blank(identity + "x" + std::to_string(++labels_)) : terms.freshBlank();
+  }
+
+  std::uint64_t labels_ = 0;
 };
 
 class Service final : public Extension {

@@ -35,11 +35,11 @@ std::string signatureOf(const Plan& plan) {
 
 }  // namespace
 
-Feeds Sharing::connect(const Source& source, Sink& sink, const std::string& owner, const Plan* wanted, Node** last) {
-  Request request{owner, {}};
+Feeds Sharing::connect(const Source& source, Sink& sink, const std::string& owner, Wiring* wiring) {
+  Request request{owner, wiring, {}};
   std::vector<Connection> connections;
   for (const Branch& branch : source) connections.push_back(connection(branch, branch.port, request));
-  if (request.built.contains(wanted)) *last = request.built[wanted].get();
+  if (wiring != nullptr && request.built.contains(wiring->wanted)) wiring->found = request.built[wiring->wanted].get();
   Feeds feeds;
   attach(connections, sink, feeds);
   return feeds;
@@ -52,6 +52,19 @@ void Sharing::attach(std::vector<Connection>& connections, Sink& sink, Feeds& fe
     feeds.emplace_back(connection.join, member, sink);
     connection.join->attach(member, std::move(connection.outlet));
   }
+}
+
+std::shared_ptr<Node> Sharing::create(const Plan& plan, const Request& request) {
+  std::shared_ptr<Node> made = plan.as<operation::Events>() != nullptr ? network_.host().makeEventNode(network_, plan)
+                                                                       : makeNode(network_, plan);
+  made->owner = request.owner;
+  made->wantsRemovals = made->wantsRemovals && !plan.ignoresRemovals;
+  const Wiring* wiring = request.wiring;
+  if (wiring == nullptr || !made->hasHistory()) return made;
+  made->identity = "o" + std::to_string(wiring->ruleNumber) + "x" + std::to_string(wiring->historic.size());
+  made->isRestoring = wiring->history != nullptr;
+  if (made->isRestoring) made->transfer(*wiring->history);
+  return made;
 }
 
 std::shared_ptr<Node> Sharing::node(const Plan& plan, Request& request) {
@@ -70,22 +83,26 @@ std::shared_ptr<Node> Sharing::node(const Plan& plan, Request& request) {
       for (const Operand operand : made.outlet.output) appendNumber(signature, operand.bits());
     }
   }
-  if (const auto found = nodes_.find(signature); found != nodes_.end())
-    return request.built[&plan] = found->second.lock();
+  const auto give = [&](const std::shared_ptr<Node>& node) {
+    if (request.wiring != nullptr && node->hasHistory()) request.wiring->historic.push_back(node);
+    return request.built[&plan] = node;
+  };
+  if (const auto found = nodes_.find(signature); found != nodes_.end()) {
+    // Each rule that shares a node has written its history, which must be read past.
+    if (request.wiring != nullptr && request.wiring->history != nullptr) create(plan, request);
+    return give(found->second.lock());
+  }
 
-  const std::shared_ptr<Node> made = plan.as<operation::Events>() != nullptr
-                                         ? network_.host().makeEventNode(network_, plan)
-                                         : makeNode(network_, plan);
+  const std::shared_ptr<Node> made = create(plan, request);
   made->level = level;
-  made->owner = request.owner;
-  made->wantsRemovals = made->wantsRemovals && !plan.ignoresRemovals;
   building_ = made.get();
   attach(connections, *made, made->feeds);
   made->flush();
   made->table.commit();
+  made->isRestoring = false;
   building_ = nullptr;
   if (!signature.empty()) nodes_[made->signature = std::move(signature)] = made;
-  return request.built[&plan] = made;
+  return give(made);
 }
 
 std::shared_ptr<Sharing::Kin> Sharing::kinOf(const Canonical& canonical) {

@@ -10,6 +10,16 @@
 
 namespace weir::engine {
 
+/// What a rule wants to know of the nodes that it is given, and to tell them.
+struct Wiring {
+  std::size_t ruleNumber = 0;
+  Archive* history = nullptr;  ///< if set, has what Wiring::historic wrote for the same rule
+  const Plan* wanted = nullptr;
+
+  Node* found = nullptr;  ///< the node of `wanted`
+  std::vector<std::shared_ptr<Node>> historic;
+};
+
 /// Turns plans into joins and nodes, and hands out the ones that exist when they compute the same.
 ///
 /// Many joins that differ only in constants become one family: a join with a table of those constants. Ten thousand
@@ -18,7 +28,7 @@ class Sharing {
  public:
   explicit Sharing(Network& network) : network_(network) {}
 
-  Feeds connect(const Source& source, Sink& sink, const std::string& owner, const Plan* wanted, Node** last);
+  Feeds connect(const Source& source, Sink& sink, const std::string& owner, Wiring* wiring);
   void forget(const Node& node) { nodes_.erase(node.signature); }
   void forget(const Join& join) { joins_.erase(join.signature); }
   bool isBuilding(const Node& node) const { return &node == building_; }
@@ -37,10 +47,12 @@ class Sharing {
   };
   struct Request {
     const std::string& owner;
+    Wiring* wiring;
     std::map<const Plan*, std::shared_ptr<Node>> built;
   };
 
   std::shared_ptr<Node> node(const Plan& plan, Request& request);
+  std::shared_ptr<Node> create(const Plan& plan, const Request& request);
   Connection connection(const Branch& branch, unsigned port, Request& request);
   std::shared_ptr<Kin> kinOf(const Canonical& canonical);
   static void attach(std::vector<Connection>& connections, Sink& sink, Feeds& feeds);

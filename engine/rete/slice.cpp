@@ -24,14 +24,14 @@ class Slice final : public Node {
   }
 
   void accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) override {
-    if (count < 0 && !wantsRemovals) return;
+    if (ignores(count)) return;
     input_.add(row, count);
     touch();
   }
 
   void flush() override {
     arrivals_.resize(std::max(arrivals_.size(), input_.extent()));
-    for (const RowId row : input_.changed()) {
+    for (const RowId row : slice_.order.empty() ? changesOf(input_) : input_.changed()) {
       const Table::Counts counts = input_.counts(row);
       if (counts.before == 0) arrivals_[row] = ++arrived_;
       const RowId key = keys_.obtain(input_[row]);
@@ -45,6 +45,16 @@ class Slice final : public Node {
     keys_.commit();
   }
 
+  bool hasHistory() const override { return !wantsRemovals || slice_.order.empty(); }
+  /// The rows are read in the order of their arrival, which the first flush takes over.
+  void transfer(Archive& archive) override {
+    std::vector<RowId> rows = rowsOf(input_);
+    std::sort(rows.begin(), rows.end(), [&](RowId a, RowId b) { return arrivals_[a] < arrivals_[b]; });
+    transferRows(archive, input_, std::move(rows), [&](RowId row) {
+      if (archive.isReading()) input_.change(row);
+      if (!wantsRemovals) transferCount(archive, input_, row);
+    });
+  }
   void mark(Marks& marks) const override { input_.mark(marks); }
   std::size_t bytes() const override { return table.bytes() + input_.bytes(); }
 
@@ -61,11 +71,8 @@ class Slice final : public Node {
   bool precedes(RowId a, RowId b) const {
     if (slice_.order.empty()) return arrivals_[a] < arrivals_[b];
     const Dictionary& terms = network().terms();
-    Order order = compareRows(input_[a], input_[b], slice_.order, terms);
-    for (std::size_t i = 0; order == Order::Equal && i < input_.width(); ++i) {
-      if (input_[a][i] != input_[b][i]) order = termOrder(terms[input_[a][i]], terms[input_[b][i]]);
-    }
-    return order == Order::Less;
+    const Order order = compareRows(input_[a], input_[b], slice_.order, terms);
+    return order == Order::Equal ? precedesByTerms(input_[a], input_[b], input_.width(), terms) : order == Order::Less;
   }
 
   void put(Part& part, Rows& into, RowId row) {

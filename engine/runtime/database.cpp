@@ -19,8 +19,8 @@ void Database::startTiming() {
 }
 
 bool Database::addUntil(const Quad& quad, Nanoseconds deadline) {
-  const bool wasAsserted = add(quad, true);
-  const RowId row = store.find(quad);
+  const RowId row = store.obtain(quad);
+  const bool wasAsserted = assertRow(row, true);
   const std::optional<Nanoseconds> earlier = expiry.deadlineOf(row);
   if (!wasAsserted || (earlier && *earlier < deadline)) expiry.set(row, deadline);
   return wasAsserted;
@@ -94,6 +94,24 @@ void Database::sweep(Marks& marks) {
   if (maintainer_) maintainer_->network().sweep(marks);
   terms.sweep(marks);
   agenda.tidy();
+}
+
+void Database::transferQuads(Archive& archive) {
+  if (archive.isReading()) {
+    for (Quad quad{}; archive.pass(false);) {
+      archive.terms(quad);
+      const auto deadline = archive.pass(std::optional<Nanoseconds>());
+      deadline ? addUntil(quad, *deadline) : add(quad);
+    }
+    return;
+  }
+  store.forEachRow([&](RowId row) {
+    if (!store[row].has(flag::kAsserted) || store[row].space == Space::System) return;
+    archive.pass(true);
+    archive.terms(store[row].quad);
+    archive.pass(expiry.deadlineOf(row));
+  });
+  archive.pass(false);
 }
 
 }  // namespace weir::engine

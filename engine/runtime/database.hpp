@@ -16,8 +16,9 @@ class Database {
   Database(Host& host, Listener& output);
 
   /// Returns whether the quad was asserted already. With `keepsExpiry`, one that was still runs out as before.
-  bool add(const Quad& quad, bool keepsExpiry = false) {
-    Row& row = touched_.touch(store.obtain(quad));
+  bool add(const Quad& quad, bool keepsExpiry = false) { return assertRow(store.obtain(quad), keepsExpiry); }
+  bool assertRow(RowId id, bool keepsExpiry = false) {
+    Row& row = touched_.touch(id);
     const bool wasAsserted = row.has(flag::kAsserted);
     row.set(flag::kAsserted, true);
     if (!keepsExpiry) row.set(flag::kExpiring, false);
@@ -46,6 +47,8 @@ class Database {
   Maintainer* existingMaintainer() const { return maintainer_.get(); }
   void mark(Marks& marks);
   void sweep(Marks& marks);
+  /// The asserted quads outside the engine's own graphs, with their deadlines. After reading, a round must follow.
+  void transferQuads(Archive& archive);
 
   Dictionary terms;
   Store store{terms};

@@ -38,12 +38,15 @@ void Executor::act(const Instance& instance) {
   blanks_.resize(rule.plan.blanks);
   for (Id& blank : blanks_) blank = database_.terms.freshBlank();
   instantiate(rule.plan.constructs, row, [&](const Quad& quad) { listener.onQuad(rule.info, quad); });
+  if (rule.info.constructs) listener.onConstructed(rule.info);
   instantiate(rule.plan.deletes, row, [&](const Quad& quad) { deletes_.push_back(quad); });
   instantiate(rule.plan.inserts, row, [&](const Quad& quad) { inserts_.push_back(quad); });
 }
 
 void Executor::applyChanges(bool isByRule) {
   if (deletes_.empty() && inserts_.empty()) return;
+  ++changes;
+  if (onChange) onChange(deletes_, inserts_);
   for (const Quad& quad : deletes_) database_.remove(quad);
   const bool isWatched = isByRule && timeline_.watchesRules();
   for (const Quad& quad : inserts_) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/rete/ordering.hpp"
+
 namespace weir::engine {
 namespace {
 
@@ -70,6 +72,30 @@ bool InstanceQueue::pop(Number limit, std::vector<Id>& row, bool& isAdded) {
   isAdded = states_[head_] == State::Added;
   drop(head_);
   return true;
+}
+
+void InstanceQueue::sortFrom(Number first, const Dictionary& terms) {
+  const std::size_t start = std::max<std::size_t>(head_, first > base_ ? first - base_ : 0);
+  if (start + 1 >= states_.size()) return;
+  std::vector<std::size_t> places;
+  for (std::size_t index = start; index < states_.size(); ++index) {
+    if (states_[index] != State::Gone) places.push_back(index);
+  }
+  std::vector<std::size_t> sources = places;
+  for (auto run = sources.begin(); run != sources.end();) {
+    const auto end =
+        std::find_if(run, sources.end(), [&](std::size_t index) { return states_[index] != states_[*run]; });
+    std::sort(run, end, [&](std::size_t a, std::size_t b) { return precedesByTerms(at(a), at(b), width_, terms); });
+    run = end;
+  }
+  const std::vector<Id> old(at(start), at(states_.size()));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (index_ && states_[places[i]] == State::Added) index_->erase(hashRow(at(places[i]), width_), rowOf(places[i]));
+    std::copy_n(old.data() + (sources[i] - start) * width_, width_, cells_.data() + places[i] * width_);
+  }
+  for (const std::size_t index : places) {
+    if (index_ && states_[index] == State::Added) index_->insert(hashRow(at(index), width_), rowOf(index));
+  }
 }
 
 }  // namespace weir::engine

@@ -24,6 +24,9 @@ class InstanceQueue {
   bool pop(Number limit, std::vector<Id>& row, bool& isAdded);
   bool hasBefore(Number limit) const { return waiting_ > 0 && base_ + head_ < limit; }
   void clear();
+  /// Puts the instances from number `first` on in the order of their terms. Added and removed rows do not pass each
+  /// other.
+  void sortFrom(Number first, const Dictionary& terms);
   void mark(Marks& marks) const { marks.addAll(cells_); }
 
  private:

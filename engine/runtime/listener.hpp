@@ -32,6 +32,8 @@ class Listener {
   virtual void onRow(const RuleInfo& rule, const Id* row, bool isAdded) = 0;
   virtual void onBoolean(const RuleInfo& rule, bool answer) = 0;
   virtual void onQuad(const RuleInfo& rule, const Quad& quad) = 0;
+  /// The quads of one firing are complete.
+  virtual void onConstructed(const RuleInfo& rule) = 0;
   /// The query is answered, or the rule unloaded.
   virtual void onEnd(const RuleInfo& rule) = 0;
   /// The quads since the last call belong together. With `isUrgent`, nothing may stay in a buffer.

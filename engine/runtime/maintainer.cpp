@@ -7,6 +7,53 @@ namespace {
 
 constexpr Flags kVisible = flag::after(View::Maintained);
 
+const MaintainedRule& ruleOf(const Conclusion& conclusion) { return static_cast<MaintainedRule&>(*conclusion.by); }
+
+/// Adds the quads of one solution to `out`.
+[[gnu::always_inline]] inline void gather(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank,
+                                          const Store& store, Recent& recent, std::vector<Conclusion>& out) {
+  std::uint32_t solutions = count > 0 && port != kLink ? 1 : 0;
+  const bool isShortcut = port == kLink || port == kShortcut;
+  for (const Id* end = row + (port == kLink ? 4 : rule.width); row < end; row += 4) {
+    const Quad quad{row[0], row[1], row[2], row[3]};
+    const auto isNamedGraph = [&](const Value& graph) {
+      return graph.isResource() && !graph.isWorking && graph.id != id::kClock;
+    };
+    if (quad[kSubject] == id::kUnbound || quad[kPredicate] == id::kUnbound || quad[kObject] == id::kUnbound ||
+        (quad[kGraph] != id::kDefaultGraph && port != kLink && !isNamedGraph(store.terms()[quad[kGraph]]))) {
+      continue;
+    }
+    // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
+    const QuadKey key(quad, kWholeQuad);
+    const Hash hash = key.hash();
+    std::uint32_t& latest = recent[hash % recent.size()];
+    if (latest < out.size()) {
+      Conclusion& earlier = out[latest];
+      if (key.matches(earlier.quad) && earlier.rank == rank && earlier.isShortcut == isShortcut &&
+          (earlier.count > 0) == (count > 0) && earlier.by == &rule) {
+        earlier.count += static_cast<std::int32_t>(count);
+        earlier.solutions += std::exchange(solutions, 0);
+        continue;
+      }
+    }
+    latest = static_cast<std::uint32_t>(out.size());
+    out.emplace_back() = {quad, hash,       0,    static_cast<std::int32_t>(count), std::exchange(solutions, 0),
+                          rank, isShortcut, &rule};
+  }
+}
+
+/// Gives each conclusion to the three in turn, far enough apart for what one prefetches to be there for the next.
+template <class First, class Second, class Third>
+void inThreeStages(std::vector<Conclusion>& conclusions, const First& first, const Second& second, const Third& third) {
+  constexpr std::size_t kAhead = 12;
+  const std::size_t size = conclusions.size();
+  for (std::size_t i = 0; size > 0 && i < size + 2 * kAhead; ++i) {
+    if (i < size) first(conclusions[i]);
+    if (i - kAhead < size) second(conclusions[i - kAhead]);
+    if (i - 2 * kAhead < size) third(conclusions[i - 2 * kAhead]);
+  }
+}
+
 }  // namespace
 
 MaintainedRule::MaintainedRule(Maintainer& maintainer, Dependencies needs, Source plan, bool reports)
@@ -14,26 +61,15 @@ MaintainedRule::MaintainedRule(Maintainer& maintainer, Dependencies needs, Sourc
       source(std::move(plan)),
       width(source.empty() ? 0 : source[0].output.size()),
       findings(reports ? std::make_unique<Table>(maintainer.terms(), width) : nullptr),
-      maintainer_(maintainer) {}
+      maintainer_(maintainer) {
+  concludes = !reports;
+}
 
 void MaintainedRule::accept(unsigned port, const Id* row, Count count, Rank rank) {
-  if (port == kLink) return maintainer_.support({row[0], row[1], row[2], row[3]}, count, rank, *this, true);
+  if (concludes) return maintainer_.conclude(*this, port, row, count, rank);
   if (count > 0) ++derivations;
-  if (findings) {
-    maintainer_.hasFindings = true;
-    return findings->add(row, count);
-  }
-  for (const Id* end = row + width; row < end; row += 4) {
-    const Quad quad{row[0], row[1], row[2], row[3]};
-    const bool isComplete =
-        quad[kSubject] != id::kUnbound && quad[kPredicate] != id::kUnbound && quad[kObject] != id::kUnbound;
-    const auto isNamedGraph = [&](const Value& graph) {
-      return graph.isResource() && !graph.isWorking && graph.id != id::kClock;
-    };
-    if (isComplete && (quad[kGraph] == id::kDefaultGraph || isNamedGraph(maintainer_.terms()[quad[kGraph]]))) {
-      maintainer_.support(quad, count, rank, *this, port == kShortcut);
-    }
-  }
+  maintainer_.hasFindings = true;
+  findings->add(row, count);
 }
 
 Maintainer::Maintainer(Store& store, Evaluator& evaluator, Host& host, TouchedRows& touched, FiringGuard& guard)
@@ -42,6 +78,7 @@ Maintainer::Maintainer(Store& store, Evaluator& evaluator, Host& host, TouchedRo
       guard_(guard),
       network_(store, evaluator, host, Network::Purpose::Maintenance),
       links_(evaluator.terms().iri("urn:weir:work:links")) {
+  network_.digester = this;
   store_.forEachRow([&](RowId row) {
     store_[row].set(flag::both(View::Maintained) | flag::kLink, store_[row].has(flag::kAsserted));
   });
@@ -71,8 +108,8 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
   applySupports();
 }
 
-std::size_t Maintainer::remove(const std::string& file) {
-  return std::erase_if(rules_, [&](const std::unique_ptr<MaintainedRule>& rule) {
+void Maintainer::remove(const std::string& file) {
+  std::erase_if(rules_, [&](const std::unique_ptr<MaintainedRule>& rule) {
     if (rule->file != file) return false;
     for (auto feed = rule->feeds.begin(); feed != rule->feeds.end(); ++feed) {
       const auto isSame = [&](const Feed& other) {
@@ -85,8 +122,9 @@ std::size_t Maintainer::remove(const std::string& file) {
   });
 }
 
-inline void Maintainer::apply(const Support& support) {
-  const RowId row = store_.obtain(support.quad);
+inline void Maintainer::apply(const Conclusion& support) {
+  const RowId row = support.row != 0 ? support.row : store_.obtain(support.quad);
+  static_cast<MaintainedRule*>(support.by)->derivations += support.solutions;
   Row& counted = store_[row];
   const bool isFirst = counted.supports == 0;
   counted.supports += static_cast<std::uint32_t>(support.count);
@@ -105,19 +143,53 @@ inline void Maintainer::apply(const Support& support) {
   }
   touched_.touch(row);
   if (support.count < 0 || (!isFirst && entering_.size() == 1)) return;
-  (support.isShortcut && support.rule->stratum == 0 ? shortcuts_ : entering_[support.rule->stratum]).push_back(row);
+  const MaintainedRule& rule = ruleOf(support);
+  (support.isShortcut && rule.stratum == 0 ? shortcuts_ : entering_[rule.stratum]).push_back(row);
   // A conclusion with negation may also come and go for ever, through a library.
-  if (isFirst && (support.rule->dependencies.computes || support.rule->stratum > 0))
-    guard_.count(support.rule->name(), true);
+  if (isFirst && (rule.dependencies.computes || rule.stratum > 0)) guard_.count(rule.name(), true);
 }
 
-void Maintainer::applySupports() {
-  constexpr std::size_t kAhead = 12;
-  for (std::size_t i = 0; i < supports_.size() + kAhead; ++i) {
-    if (i < supports_.size()) store_.prefetchRow(supports_[i].hash);
-    if (i >= kAhead) apply(supports_[i - kAhead]);
+void Maintainer::applyAll(std::vector<Conclusion>& conclusions) {
+  inThreeStages(
+      conclusions,
+      [&](const Conclusion& next) {
+        next.row != 0 ? __builtin_prefetch(&store_[next.row], 1) : store_.prefetch(next.hash);
+      },
+      [&](const Conclusion& next) {
+        if (next.row == 0) store_.prefetchRow(next.hash);
+      },
+      [&](const Conclusion& next) { apply(next); });
+  conclusions.clear();
+}
+
+void Maintainer::conclude(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank) {
+  gather(rule, port, row, count, rank, store_, recent_, supports_);
+  if (supports_.size() >= kBatch) applySupports();
+}
+
+void Maintainer::digest(Draft& draft) const {
+  if (draft.solutions.empty()) return;
+  Recent recent{};
+  const Id* cells = draft.cells.data();
+  Id* keptCells = draft.cells.data();
+  auto kept = draft.solutions.begin();
+  for (const Draft::Solution& solution : draft.solutions) {
+    const Outlet& outlet = *solution.outlet;
+    const Id* row = std::exchange(cells, cells + outlet.output.size());
+    if (outlet.sink->concludes) {
+      gather(static_cast<MaintainedRule&>(*outlet.sink), outlet.port, row, solution.count, solution.rank, store_,
+             recent, draft.conclusions);
+    } else {
+      for (; row < cells; ++row) *keptCells++ = *row;
+      *kept++ = solution;
+    }
   }
-  supports_.clear();
+  draft.solutions.erase(kept, draft.solutions.end());
+  draft.cells.resize(keptCells - draft.cells.data());
+  inThreeStages(
+      draft.conclusions, [&](const Conclusion& next) { store_.prefetch(next.hash); },
+      [&](const Conclusion& next) { store_.prefetchRow(next.hash); },
+      [&](Conclusion& next) { next.row = store_.find(next.quad); });
 }
 
 void Maintainer::overlay(RowId row) {

@@ -35,11 +35,14 @@ class MaintainedRule final : public Sink {
   Maintainer& maintainer_;
 };
 
+/// By a quad's hash, the place of the latest conclusion that may be of that quad.
+using Recent = std::array<std::uint32_t, 1024>;
+
 /// Truth maintenance. Each quad has a rank, and counts its derivations, and apart from that the founded ones: those
 /// whose premises all rank lower, and so cannot depend on it. A quad that has lost the last of those leaves, with all
 /// that follows from it. When nothing more leaves, those that still have a derivation come back at a new rank.
 /// The work is thus in proportion to what depended on the change, and nothing is searched for backwards.
-class Maintainer {
+class Maintainer final : private Digester {
  public:
   Maintainer(Store& store, Evaluator& evaluator, Host& host, TouchedRows& touched, FiringGuard& guard);
 
@@ -47,32 +50,15 @@ class Maintainer {
   const std::vector<std::unique_ptr<MaintainedRule>>& rules() const { return rules_; }
   /// Throws Error, and changes nothing, if the rules cannot be stratified together with those that are there.
   void add(std::vector<std::unique_ptr<MaintainedRule>> rules);
-  /// Returns how many rules the file had.
-  std::size_t remove(const std::string& file);
+  void remove(const std::string& file);
   /// Brings the conclusions up to date with the assertions of the touched rows.
   void settle();
   /// Reports the inconsistencies that have arisen since the last call.
   void report(Listener& listener);
   void mark(Marks& marks);
 
-  [[gnu::always_inline]] void support(const Quad& quad, Count count, Rank rank, const MaintainedRule& rule,
-                                      bool isShortcut) {
-    // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
-    const Hash hash = QuadKey(quad, kWholeQuad).hash();
-    std::uint16_t& recent = recent_[hash % recent_.size()];
-    if (recent < supports_.size()) {
-      Support& earlier = supports_[recent];
-      if (earlier.hash == hash && earlier.quad == quad && earlier.rank == rank && earlier.isShortcut == isShortcut &&
-          (earlier.count > 0) == (count > 0) && earlier.rule->stratum == rule.stratum) {
-        earlier.count += static_cast<std::int32_t>(count);
-        return;
-      }
-    }
-    recent = static_cast<std::uint16_t>(supports_.size());
-    store_.prefetch(hash);
-    supports_.emplace_back() = {quad, hash, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
-    if (supports_.size() == kBatch) applySupports();
-  }
+  /// A solution of a rule that concludes quads.
+  void conclude(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank);
   Dictionary& terms() const { return network_.terms(); }
   bool hasFindings = false;
 
@@ -80,17 +66,11 @@ class Maintainer {
   static constexpr std::size_t kBatch = 512;
   static constexpr std::size_t kRound = 4096;
 
-  struct Support {
-    Quad quad;
-    Hash hash;
-    std::int32_t count;
-    Rank rank;
-    bool isShortcut;
-    const MaintainedRule* rule;
-  };
-
-  void applySupports();
-  void apply(const Support& support);
+  void digest(Draft& draft) const override;
+  void absorb(Draft& draft) override { applyAll(draft.conclusions); }
+  void applySupports() { applyAll(supports_); }
+  void applyAll(std::vector<Conclusion>& conclusions);
+  void apply(const Conclusion& support);
   bool leaveSome();
   bool enterDerived(std::deque<RowId>& queue);
   void enter(RowId row);
@@ -105,8 +85,8 @@ class Maintainer {
   Id links_;
   std::vector<std::unique_ptr<MaintainedRule>> rules_;
   bool hasOverlays_ = false;
-  std::vector<Support> supports_;
-  std::array<std::uint16_t, 2 * kBatch> recent_{};
+  std::vector<Conclusion> supports_;
+  Recent recent_{};
   std::vector<RowId> leaving_;
   std::vector<std::deque<RowId>> entering_{1};  ///< by stratum
   std::deque<RowId> shortcuts_;

@@ -34,8 +34,9 @@ bool Rule::mayCancel() const {
                       [&](const Atom& atom) { return std::all_of(atom.terms.begin(), atom.terms.end(), isShown); });
 }
 
-void Rule::connect(Network& network) {
+void Rule::connect(Network& network, Archive* history) {
   terms_ = &network.terms();
+  isRepeatable_ = network.isRepeatable;
   if (plan.limit == 0) return retire();
   const bool nets = network.isStanding() && (mayCancel() || reportsRemovals_ || info.asks || plan.choosing);
   if (nets || hasWindows_ || !plan.order.empty()) {
@@ -43,15 +44,46 @@ void Rule::connect(Network& network) {
   }
   wantsRemovals = pending_ != nullptr;
   if (info.isQuery && info.asks) plan.limit = 1;
-  Node* chooser = nullptr;
-  feeds_ = network.connect(plan.source, *this, info.name, plan.choosing.get(), &chooser);
-  chooser_ = static_cast<PatternNode*>(chooser);
+  // What holds now has fired already, so only a rule that keeps its solutions needs to see them again.
+  isSatisfied = history != nullptr && !info.asks && !hasWindows_;
+  Wiring wiring{info.number, history, plan.choosing.get()};
+  feeds_ = network.connect(plan.source, *this, info.name, &wiring);
+  if (history != nullptr) isSatisfied = false;
+  chooser_ = static_cast<PatternNode*>(wiring.found);
+  historic_ = std::move(wiring.historic);
   plan.source = {};
   plan.choosing.reset();
 }
 
+void Rule::transferCounts(Archive& archive) {
+  if (isRetired_) plan.limit = 0;
+  archive(info.number, plan.offset, plan.limit, firings);
+}
+
+/// The rows of a rule with windows, as of its last report.
+void Rule::transferReport(Archive& archive) {
+  if (isRetired_ || !hasWindows_) return;
+  transferRows(archive, *pending_, rowsOf(*pending_), [&](RowId row) {
+    const Count count = archive.pass(pending_->counts(row).before);
+    if (archive.isReading()) pending_->change(row).before = count;
+  });
+}
+
+void Rule::save(Archive& archive) {
+  transferCounts(archive);
+  for (const auto& node : historic_) archive(*node);
+  transferReport(archive);
+}
+
+void Rule::restore(Network& network, Archive& archive) {
+  transferCounts(archive);
+  connect(network, &archive);
+  transferReport(archive);
+}
+
 void Rule::retire() {
   isRetired_ = true;
+  historic_.clear();
   feeds_.clear();
   queue_.clear();
 }
@@ -82,7 +114,14 @@ void Rule::remove(const Id* row, Count count) {
   if (count > 0 && reportsRemovals_) push(row, count, false);
 }
 
+void Rule::joinRound() {
+  if (std::exchange(isInRound_, true)) return;
+  roundStart_ = queue_.end();
+  agenda_.awaitRound(*this);
+}
+
 void Rule::accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) {
+  if (isRepeatable_ && !pending_) joinRound();
   if (!pending_) return count > 0 ? push(row, count, true) : remove(row, -count);
   const RowId held = pending_->obtain(row);
   pending_->change(held).after += count;
@@ -91,7 +130,7 @@ void Rule::accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) 
     wholeRows_.resize(std::max(wholeRows_.size(), pending_->extent() * plan.width));
     std::copy_n(row, plan.width, &wholeRows_[held * plan.width]);
   }
-  if (!std::exchange(isInRound_, true)) agenda_.awaitRound(*this);
+  joinRound();
 }
 
 void Rule::choose(std::vector<Change>& changes) const {
@@ -106,6 +145,10 @@ void Rule::choose(std::vector<Change>& changes) const {
 }
 
 void Rule::pushInOrder(std::vector<Change>& changes) {
+  if (isRepeatable_) {
+    std::sort(changes.begin(), changes.end(),
+              [&](const Change& a, const Change& b) { return precedesByTerms(a.row, b.row, plan.width, *terms_); });
+  }
   if (!plan.order.empty()) {
     std::stable_sort(changes.begin(), changes.end(), [&](const Change& a, const Change& b) {
       return compareRows(a.row, b.row, plan.order, *terms_) == Order::Less;
@@ -117,6 +160,7 @@ void Rule::pushInOrder(std::vector<Change>& changes) {
 
 void Rule::endRound() {
   isInRound_ = false;
+  if (!pending_) return queue_.sortFrom(roundStart_, *terms_);
   for (const RowId row : pending_->changed()) {
     Table::Counts& counts = pending_->change(row);
     const Count count =
@@ -125,6 +169,7 @@ void Rule::endRound() {
     if (count > 0)
       changes_.push_back({plan.width > plan.identity ? &wholeRows_[row * plan.width] : (*pending_)[row], count});
   }
+  if (isRepeatable_) queue_.sortFrom(roundStart_, *terms_);
   if (chooser_ != nullptr && !changes_.empty()) choose(changes_);
   pushInOrder(changes_);
   pending_->commit();

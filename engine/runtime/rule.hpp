@@ -19,7 +19,13 @@ class Rule final : public Sink {
        bool reportsChanges);
 
   /// Queues the solutions that there are now. The round and the step are the caller's to end.
-  void connect(Network& network);
+  void connect(Network& network) { connect(network, nullptr); }
+  /// Instead of that, goes on from what save() wrote. When the round has ended, dropQueue() must follow.
+  void restore(Network& network, Archive& archive);
+  void save(Archive& archive);
+  void dropQueue() { queue_.clear(); }
+  /// Puts back an instance that was taken off the agenda.
+  void requeue(const Instance& instance) { push(instance.row.data(), 1, instance.isAdded); }
   /// It fires no more, and lets go of its nodes.
   void retire();
   bool isRetired() const { return isRetired_; }
@@ -59,6 +65,10 @@ class Rule final : public Sink {
     Count count;
   };
 
+  void connect(Network& network, Archive* history);
+  void transferCounts(Archive& archive);
+  void transferReport(Archive& archive);
+  void joinRound();
   bool withdraws() const { return agenda_.withdraws && !plan.matchesEvents; }
   bool mayCancel() const;
   void push(const Id* row, Count count, bool isAdded);
@@ -75,9 +85,12 @@ class Rule final : public Sink {
   std::vector<Change> changes_;
   Feeds feeds_;
   PatternNode* chooser_ = nullptr;
+  std::vector<std::shared_ptr<Node>> historic_;
+  InstanceQueue::Number roundStart_ = 0;
   ast::Rule::Stream stream_;
   bool hasWindows_;
   bool reportsRemovals_;
+  bool isRepeatable_ = false;
   bool isInRound_ = false;
   bool isInStep_ = false;
   bool isRetired_ = false;

@@ -15,7 +15,7 @@ void RuleBook::warn() {
 }
 
 RuleBook::Planned RuleBook::planOrdinary(const ast::Rule& syntax, const RuleFile& file, Agenda& agenda) {
-  Planned planned{nullptr, timeline_.windows.windowsOf(syntax, *file.source)};
+  Planned planned{nullptr, timeline_.windows.windowsOf(syntax, file)};
   Surroundings around = surroundings(syntax, file);
   for (const auto& window : planned.windows) around.windows.push_back(window->graph());
   if (!planned.windows.empty()) {
@@ -27,7 +27,7 @@ RuleBook::Planned RuleBook::planOrdinary(const ast::Rule& syntax, const RuleFile
   planned.rule =
       std::make_unique<Rule>(syntax, planRule(syntax, around), *file.source, agenda, reportsChanges && isStanding);
   planned.rule->info.file = file.name;
-  planned.rule->info.number = numbered_++;
+  planned.rule->info.number = nextNumber++;
   planned.rule->info.isQuery = !isStanding;
   planned.rule->origin = {file.source, syntax.span};
   return planned;
@@ -43,43 +43,104 @@ std::unique_ptr<MaintainedRule> RuleBook::planMaintainedRule(const ast::Rule& sy
   return rule;
 }
 
-RuleBook::Batch RuleBook::admit(const RuleFile& file) try {
-  Batch batch;
-  std::vector<std::unique_ptr<MaintainedRule>> maintained;
-  for (const ast::Rule& syntax : file.rules) {
-    if (isMaintained(syntax, file)) {
-      maintained.push_back(planMaintainedRule(syntax, file));
-    } else {
-      batch.push_back(planOrdinary(syntax, file, database_.agenda));
+RuleBook::Batch RuleBook::admit(const RuleFile& file) {
+  const std::size_t firstNumber = nextNumber;
+  try {
+    Batch batch;
+    std::vector<std::unique_ptr<MaintainedRule>> maintained;
+    for (const ast::Rule& syntax : file.rules) {
+      if (isMaintained(syntax, file)) {
+        maintained.push_back(planMaintainedRule(syntax, file));
+      } else {
+        batch.push_back(planOrdinary(syntax, file, database_.agenda));
+      }
     }
+    warn();
+    if (!maintained.empty()) database_.maintainer().add(std::move(maintained));
+    return batch;
+  } catch (const Error&) {
+    nextNumber = firstNumber;
+    // A window that no rule has would gather events for ever.
+    dropIdleWindows();
+    throw;
   }
-  warn();
-  if (!maintained.empty()) database_.maintainer().add(std::move(maintained));
-  return batch;
-} catch (const Error&) {
-  // A window that no rule has would gather events for ever.
+}
+
+void RuleBook::dropIdleWindows() {
   timeline_.windows.tidy();
-  throw;
+  database_.endRound();
 }
 
 void RuleBook::check(const RuleFile& file) { admit(file); }
 
-void RuleBook::load(const RuleFile& file) {
-  Batch batch = admit(file);
-  if (std::any_of(file.rules.begin(), file.rules.end(), readsClock)) timeline_.showClock();
+void RuleBook::enlist(Batch& batch, Archive* history) {
   database_.endRound();
-  const std::size_t first = rules_.size();
   for (Planned& planned : batch) {
     Rule& rule = *rules_.emplace_back(std::move(planned.rule));
-    rule.connect(database_.network);
-    if (!planned.windows.empty()) timeline_.windows.watch(rule, std::move(planned.windows), planned.needsBounds);
+    history != nullptr ? rule.restore(database_.network, *history) : rule.connect(database_.network);
+    WindowSet::Windows windows = std::move(planned.windows);
+    if (!windows.empty() && !rule.isRetired()) timeline_.windows.watch(rule, std::move(windows), planned.needsBounds);
   }
   database_.agenda.endRound();
-  for (const auto& rule : std::span(rules_).subspan(first)) database_.listener.onStart(rule->info);
+  for (const auto& rule : std::span(rules_).last(batch.size())) {
+    if (history != nullptr) rule->dropQueue();
+    database_.listener.onStart(rule->info);
+  }
+}
+
+void RuleBook::load(const RuleFile& file) {
+  dropIdleWindows();
+  Batch batch = admit(file);
+  if (std::any_of(file.rules.begin(), file.rules.end(), readsClock)) timeline_.showClock();
+  enlist(batch, nullptr);
   database_.endStep();
 }
 
-bool RuleBook::unload(const std::string& name) {
+void RuleBook::save(Archive& archive) {
+  dropIdleWindows();
+  timeline_.windows.transferContents(archive);
+  for (const auto& rule : rules_) rule->save(archive);
+  timeline_.windows.transferReports(archive, 0);
+  archive(nextNumber);
+}
+
+void RuleBook::restore(std::span<const RuleFile> files, Archive& archive) {
+  const std::size_t firstNumber = nextNumber;
+  dropIdleWindows();
+  // All conclusions and windows must be there before any rule is connected, or it would take them for changes.
+  Batch batch;
+  for (const RuleFile& file : files) {
+    for (Planned& planned : admit(file)) batch.push_back(std::move(planned));
+    if (std::any_of(file.rules.begin(), file.rules.end(), readsClock)) timeline_.showClock();
+  }
+  timeline_.windows.transferContents(archive);
+  enlist(batch, &archive);
+  timeline_.windows.transferReports(archive, firstNumber);
+  archive(nextNumber);
+  dropIdleWindows();
+  try {
+    database_.endStep();
+  } catch (const Error& repeated) {
+    database_.listener.onWarning(repeated.what());
+  }
+}
+
+void RuleBook::transferAgenda(Archive& archive) {
+  std::vector<Instance> instances;
+  for (Instance instance; database_.agenda.pop(instance);) instances.push_back(instance);
+  archive.list(instances, [&](Instance& instance) {
+    const std::size_t number = archive.pass(archive.isReading() ? 0 : instance.rule->info.number);
+    const auto isEarlier = [&](const auto& rule) { return rule->info.number < number; };
+    const auto found = std::partition_point(rules_.begin(), rules_.end(), isEarlier);
+    if (found == rules_.end()) throw Error("the stored state has an instance of a rule that it lacks");
+    archive.list(instance.row, [&](Id& term) { archive.term(term); });
+    archive(instance.isAdded);
+    (*found)->requeue(instance);
+    database_.agenda.endStep();
+  });
+}
+
+void RuleBook::unload(const std::string& name) {
   const auto isOfFile = [&](const std::unique_ptr<Rule>& rule) { return rule->info.file == name; };
   for (const auto& rule : rules_) {
     if (!isOfFile(rule)) continue;
@@ -88,11 +149,10 @@ bool RuleBook::unload(const std::string& name) {
   }
   timeline_.windows.tidy();
   database_.agenda.tidy();
-  std::size_t count = std::erase_if(rules_, isOfFile);
-  if (Maintainer* maintainer = database_.existingMaintainer()) count += maintainer->remove(name);
+  std::erase_if(rules_, isOfFile);
+  if (Maintainer* maintainer = database_.existingMaintainer()) maintainer->remove(name);
   database_.endRound();
   database_.endStep();
-  return count > 0;
 }
 
 void RuleBook::runOnce(const ast::Rule& syntax, const RuleFile& file) {
@@ -102,6 +162,7 @@ void RuleBook::runOnce(const ast::Rule& syntax, const RuleFile& file) {
   }
   ++database_.steps;
   Network network(database_.store, database_.evaluator, database_.network.host(), Network::Purpose::OneQuery);
+  network.isRepeatable = database_.network.isRepeatable && (syntax.inserts || syntax.deletes);
   Agenda agenda;
   const std::unique_ptr<Rule> rule = planOrdinary(syntax, file, agenda).rule;
   warn();

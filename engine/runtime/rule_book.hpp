@@ -17,12 +17,18 @@ class RuleBook {
 
   /// One step. If a rule is refused, none is loaded.
   void load(const RuleFile& file);
-  /// One step, which takes back what its maintained rules concluded. Returns whether there was such a file.
-  bool unload(const std::string& name);
+  /// One step, which takes back what its maintained rules concluded.
+  void unload(const std::string& name);
   /// Answers a query, or makes one step of an update operation, on a network of its own.
   void runOnce(const ast::Rule& syntax, const RuleFile& file);
   /// Plans every rule, for the errors and warnings alone.
   void check(const RuleFile& file);
+
+  /// What the rules and their windows have gathered.
+  void save(Archive& archive);
+  /// Loads the files that the rules in the archive came from, in one step in which they queue nothing.
+  void restore(std::span<const RuleFile> files, Archive& archive);
+  void transferAgenda(Archive& archive);
 
   /// What the planner needs for a rule, less its windows.
   Surroundings surroundings(const ast::Rule& syntax, const RuleFile& file);
@@ -30,6 +36,7 @@ class RuleBook {
   void mark(Marks& marks) const;
 
   bool reportsChanges = false;
+  std::size_t nextNumber = 0;
 
  private:
   struct Planned {
@@ -44,13 +51,14 @@ class RuleBook {
   Planned planOrdinary(const ast::Rule& syntax, const RuleFile& file, Agenda& agenda);
   std::unique_ptr<MaintainedRule> planMaintainedRule(const ast::Rule& syntax, const RuleFile& file);
   void warn();
+  void enlist(Batch& batch, Archive* history);
+  void dropIdleWindows();
 
   Database& database_;
   Timeline& timeline_;
   Executor& executor_;
   std::vector<std::unique_ptr<Rule>> rules_;
   std::vector<std::string> warnings_;
-  std::size_t numbered_ = 0;
 };
 
 inline bool isMaintained(const ast::Rule& rule, const RuleFile& file) {

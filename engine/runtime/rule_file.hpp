@@ -28,7 +28,8 @@ struct RuleFile {
   Prefixes prefixes;
   std::vector<std::string> warnings;
   bool instans = false;
-  bool isLibrary = false;  ///< loaded with -E
+  bool isLibrary = false;    ///< loaded with -E
+  bool ownsWindows = false;  ///< it has seen other events than the rules that have windows like its own
 
   /// Throws SyntaxError.
   static RuleFile parse(std::string text, std::string name, const parser::Options& options, parser::Language language);

@@ -12,10 +12,6 @@ constexpr std::size_t kLargeUnit = 65536;
 /// Under the wall clock every unit arrives a little after its time. Up to this much, it counts as on time.
 constexpr Nanoseconds kTransit = 5 * kSecond;
 
-std::string placeText(const parser::Place& place) {
-  return place.line == 0 ? place.file : fmt::format("{}:{}:{}", place.file, place.line, place.column);
-}
-
 }  // namespace
 
 Runtime::Runtime(Listener& listener, Outside& outside)
@@ -28,7 +24,8 @@ Id Runtime::now() {
   if (std::exchange(nowStep_, database.steps) != database.steps) {
     constexpr Nanoseconds kMicrosecond = 1000;
     Scratch scratch;
-    now_ = terms().intern(makeInstant(Type::DateTime, wallClock() / kMicrosecond * kMicrosecond, 0, scratch));
+    now_ = terms().intern(
+        makeInstant(Type::DateTime, (time.wall ? *time.wall : wallClock()) / kMicrosecond * kMicrosecond, 0, scratch));
   }
   return now_;
 }
@@ -112,13 +109,11 @@ void Runtime::load(const RuleFile& file) {
   });
 }
 
-bool Runtime::unload(const std::string& name) {
-  bool wasLoaded = false;
+void Runtime::unload(const std::string& name) {
   guarded([&] {
-    wasLoaded = rules.unload(name);
+    rules.unload(name);
     executor.run(Operation::Execute);
   });
-  return wasLoaded;
 }
 
 void Runtime::update(const RuleFile& file) {
@@ -219,9 +214,19 @@ void Runtime::advanceTo(Nanoseconds target) {
   execute();
 }
 
-void Runtime::tick() {
+Nanoseconds Runtime::wallTime() const {
   constexpr Nanoseconds kMillisecond = 1'000'000;
-  if (time.followsWall) advanceTo(wallClock() / kMillisecond * kMillisecond - time.lateness);
+  return (time.wall ? *time.wall : wallClock()) / kMillisecond * kMillisecond - time.lateness;
+}
+
+void Runtime::tick() {
+  if (time.followsWall) advanceTo(wallTime());
+}
+
+bool Runtime::isTickDue() {
+  if (!time.followsWall) return false;
+  const Nanoseconds target = wallTime();
+  return (!held_.empty() && held_.begin()->first <= target) || timeline.nextStop(target);
 }
 
 void Runtime::releaseUpTo(Nanoseconds limit) {
@@ -236,20 +241,27 @@ void Runtime::release() {
   unit_ = {};
 }
 
+void Runtime::checkJump(const Stamps::Stamp& stamp, std::optional<Nanoseconds>& latest, const parser::Place& place) {
+  if (!time.maxJump || !stamp.time) return;
+  latest = std::max({latest, newest_, time.followsWall ? std::optional(wallTime()) : timeline.clock()});
+  if (latest && *stamp.time - *latest > *time.maxJump) {
+    throw parser::SyntaxError(place, fmt::format("{}: this unit's time, {}, is too far ahead of the clock (--max-jump)",
+                                                 place.text(), parser::excerpt(terms()[stamp.term].text())));
+  }
+  latest = std::max(latest, stamp.time);
+}
+
 void Runtime::submitTimed(const parser::Place& place) {
-  const std::optional<Nanoseconds> latest = std::max(newest_, timeline.clock());
+  std::optional<Nanoseconds> latest = timeline.clock();
+  checkJump(unit_.stamp, latest, place);
   Nanoseconds& own = *unit_.stamp.time;
   const auto shown = [&] { return parser::excerpt(terms()[unit_.stamp.term].text()); };
-  if (time.maxJump && latest && own - *latest > *time.maxJump) {
-    throw parser::SyntaxError(place, fmt::format("{}: this unit's time, {}, is too far ahead of the clock (--max-jump)",
-                                                 placeText(place), shown()));
-  }
   if (time.followsWall && own < timeline.clock() && *timeline.clock() - own <= kTransit) own = *timeline.clock();
   if (own < timeline.clock()) {
     ++counters.late;
     warnOnce("late", fmt::format("{}: warning: a unit of {} is late, so windows and patterns do not get it; "
                                  "--lateness waits for such units, and --late-output keeps them",
-                                 placeText(place), shown()));
+                                 place.text(), shown()));
     database.listener.onLateUnit(unit_.quads);
     return process();
   }
@@ -272,7 +284,7 @@ void Runtime::submit(std::vector<Quad>& quads, const std::shared_ptr<const Intak
     warnOnce("time",
              fmt::format(
                  "{}: warning: {} is no xsd:dateTime or number of seconds, or is out of range, so its unit has no time",
-                 placeText(place), parser::excerpt(TermWriter(terms()).text(unit_.stamp.term))));
+                 place.text(), parser::excerpt(TermWriter(terms()).text(unit_.stamp.term))));
   }
   process();
 }

@@ -17,6 +17,7 @@ class Runtime final : private Host {
     bool followsWall = false;
     Nanoseconds lateness = 0;
     std::optional<Nanoseconds> maxJump;
+    std::optional<Nanoseconds> wall;  ///< stands in for real time
   };
   struct Counters {
     std::uint64_t units = 0;
@@ -28,7 +29,7 @@ class Runtime final : private Host {
 
   /// Each of these ends with `execute`.
   void load(const RuleFile& file);
-  bool unload(const std::string& name);
+  void unload(const std::string& name);
   void update(const RuleFile& file);
   void execute();
   void query(const RuleFile& file);
@@ -40,10 +41,20 @@ class Runtime final : private Host {
   void advanceTo(Nanoseconds target);
   /// Under --clock=wall: brings the clock up to real time.
   void tick();
+  /// Whether anything would come of that but a later clock.
+  bool isTickDue();
+  /// Throws the SyntaxError of submit() for a unit of this stamp. `latest` is that of the units that are to come before
+  /// it, and is brought up to date.
+  void checkJump(const Stamps::Stamp& stamp, std::optional<Nanoseconds>& latest, const parser::Place& place);
   /// Frees the terms that nothing holds.
   void collect();
   /// Does so if it is due.
   void rest();
+
+  /// All that the rule files do not determine. To be called between units.
+  void save(Archive& archive);
+  /// On a runtime that has had nothing yet.
+  void restore(std::span<const RuleFile> files, Archive& archive);
 
   Dictionary& terms() { return database.terms; }
 
@@ -75,6 +86,8 @@ class Runtime final : private Host {
   void warnOnce(const std::string& topic, const std::string& message);
   void submitTimed(const parser::Place& place);
   void releaseUpTo(Nanoseconds limit);
+  Nanoseconds wallTime() const;
+  void transferOwn(Archive& archive);
   void moveClock(Nanoseconds target, Id term);
   void process();
   void add(bool isLate);

@@ -2,8 +2,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "engine/rdf/number.hpp"
-
 namespace weir::engine {
 namespace {
 
@@ -45,10 +43,8 @@ void Timeline::setClock(Nanoseconds time, Id term) {
   const Value& given = database_.terms[term];
   if (!given.isNumeric() && (given.type != Type::DateTime || given.zone != 0)) {
     Scratch scratch;
-    const bool isWhole = time % kSecond == 0;
-    const Value seconds =
-        isWhole ? exactNumber(time / kSecond, 0, Type::Integer, scratch) : exactNumber(time, 9, Type::Decimal, scratch);
-    term = database_.terms.intern(isNumeric_ ? seconds : makeInstant(Type::DateTime, time, 0, scratch));
+    term =
+        database_.terms.intern(isNumeric_ ? secondsOf(time, scratch) : makeInstant(Type::DateTime, time, 0, scratch));
   }
   if (shown_ != id::kUnbound) database_.remove({id::kClock, id::kNow, shown_, id::kClock});
   shown_ = term;
@@ -136,7 +132,7 @@ std::vector<Quad> Timeline::entailmentsOf(std::span<const Quad> quads) {
 
 void Timeline::deliver(Event event, std::span<const Quad> derived, const std::optional<std::string>& channel) {
   event.time = *clock_;
-  event.number = events_++;
+  event.number = board.nextEvent++;
   for (const Quad& quad : derived) {
     if (quad[kGraph] == event.graph) event.triples.push_back(tripleOf(quad));
   }
@@ -186,6 +182,17 @@ void Timeline::mark(Marks& marks) const {
   stamps.mark(marks);
   windows.mark(marks);
   for (const Insertion& insertion : made_) marks.addAll(insertion.quad);
+}
+
+void Timeline::transfer(Archive& archive) {
+  Id shown = shown_;
+  archive(clock_, isShown_, isNumeric_);
+  archive.term(shown);
+  if (archive.isReading() && clock_) setClock(*clock_, shown);
+  archive.list(made_, [&](Insertion& insertion) {
+    archive.terms(insertion.quad);
+    archive(insertion.wasLasting, insertion.deadline);
+  });
 }
 
 }  // namespace weir::engine

@@ -15,6 +15,7 @@ class Timeline {
   const std::optional<Nanoseconds>& clock() const { return clock_; }
   /// From now on the clock is in the store. A round must follow.
   void showClock();
+  bool isClockShown() const { return isShown_; }
   /// The first instant, up to `limit`, at which a window is reported, something expires or a timeout fires.
   std::optional<Nanoseconds> nextStop(Nanoseconds limit);
   void stopAt(Nanoseconds time);
@@ -35,6 +36,8 @@ class Timeline {
   /// When the agenda is empty: makes events of what rules have inserted. Returns whether there were any.
   bool closeMadeEvents() { return !made_.empty() && makeEvents(); }
   void mark(Marks& marks) const;
+  /// The clock, and the events that rules are making. After reading, a round must follow.
+  void transfer(Archive& archive);
 
   Stamps stamps;
   WindowSet windows;
@@ -58,7 +61,6 @@ class Timeline {
   Id shown_ = id::kUnbound;
   bool isShown_ = false;
   bool isNumeric_ = false;
-  std::uint64_t events_ = 0;
   std::vector<Insertion> made_;
 };
 

@@ -22,7 +22,7 @@ Int128 lengthOf(const ast::Term& written, bool countsEvents, const parser::Sourc
 RowId WindowSet::hold(const Quad& quad) {
   const RowId row = database_.store.obtain(quad);
   holders_.cover(std::size_t{row} + 1);
-  if (holders_[row]++ == 0) database_.add(quad);
+  if (holders_[row]++ == 0) database_.assertRow(row);
   return row;
 }
 
@@ -36,18 +36,20 @@ bool WindowSet::Query::hasEvents() const {
   return std::any_of(windows.begin(), windows.end(), [](const auto& window) { return !window->isEmpty(); });
 }
 
-WindowSet::Windows WindowSet::windowsOf(const ast::Rule& rule, const parser::SourceText& source) {
+WindowSet::Windows WindowSet::windowsOf(const ast::Rule& rule, const RuleFile& file) {
+  const parser::SourceText& source = *file.source;
   Windows found;
   for (const ast::Window& written : rule.dataset.windows) {
     const WindowShape shape{written.channel.text, written.countsEvents,
                             lengthOf(written.range, written.countsEvents, source),
-                            lengthOf(written.step, written.countsEvents, source)};
+                            lengthOf(written.step, written.countsEvents, source), file.ownsWindows ? file.name : ""};
     Entry& entry = windows_[shape];
     if (!entry.window) {
       entry.window = std::make_shared<Window>(
-          shape, database_.terms.iri(fmt::format("urn:weir:work:window:{}={};step={};on={}",
-                                                 written.countsEvents ? "elements" : "range", written.range.text,
-                                                 written.step.text, shape.channel)));
+          shape,
+          database_.terms.iri(fmt::format(
+              "urn:weir:work:window:{}={};step={};{}on={}", written.countsEvents ? "elements" : "range",
+              written.range.text, written.step.text, file.ownsWindows ? "of=" + file.name + ";" : "", shape.channel)));
       ++channelLengths_[shape.channel.size()];
     }
     found.push_back(entry.window);
@@ -155,6 +157,26 @@ void WindowSet::report() {
 
 void WindowSet::mark(Marks& marks) const {
   for (const auto& entry : windows_) entry.second.window->mark(marks);
+}
+
+void WindowSet::transferContents(Archive& archive) {
+  auto next = windows_.begin();
+  for (std::size_t left = archive.pass(windows_.size()); left > 0; --left) {
+    const auto found = windows_.find(archive.pass(archive.isReading() ? WindowShape{} : next++->first));
+    if (found == windows_.end()) throw Error("the stored state has a window that its rules do not");
+    Entry& entry = found->second;
+    entry.window->transfer(archive, *this);
+    std::array<Id, 2> bounds = entry.bounds;
+    archive(entry.needsBounds);
+    archive.terms(bounds);
+    if (archive.isReading()) setBounds(entry, bounds);
+  }
+}
+
+void WindowSet::transferReports(Archive& archive, std::size_t firstRule) {
+  for (Query& query : queries_) {
+    if (query.rule->info.number >= firstRule) archive(query.hadEvents);
+  }
 }
 
 }  // namespace weir::engine

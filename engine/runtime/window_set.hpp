@@ -18,7 +18,7 @@ class WindowSet final : private Window::Holder {
 
   bool isEmpty() const { return windows_.empty(); }
   /// Throws SyntaxError.
-  Windows windowsOf(const ast::Rule& rule, const parser::SourceText& source);
+  Windows windowsOf(const ast::Rule& rule, const RuleFile& file);
   void watch(Rule& rule, Windows windows, bool needsBounds);
   /// Forgets retired rules, and empties the windows that no rule has. A round must follow.
   void tidy();
@@ -30,6 +30,10 @@ class WindowSet final : private Window::Holder {
   void moveTo(Nanoseconds clock);
   void report();
   void mark(Marks& marks) const;
+  /// What the windows hold. They must have been made by windowsOf() before they are read; a round must follow.
+  void transferContents(Archive& archive);
+  /// Whether each rule from number `firstRule` on had events at its last report.
+  void transferReports(Archive& archive, std::size_t firstRule);
 
  private:
   struct Entry {
@@ -49,6 +53,7 @@ class WindowSet final : private Window::Holder {
 
   RowId hold(const Quad& quad) override;
   void release(RowId row) override;
+  Quad quadOf(RowId row) const override { return database_.store[row].quad; }
   void expect(const Quad& quad) override { database_.store.prefetch(QuadKey(quad, kWholeQuad).hash()); }
   void move(Entry& entry, Int128 position);
   void setBounds(Entry& entry, std::array<Id, 2> bounds);

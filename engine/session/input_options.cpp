@@ -132,7 +132,8 @@ OptionGroup loadingOptions() {
              if (!isRemote(prefix)) throw Error("the prefix must start with http:// or https://");
              script.settings.remote.allow(prefix);
            }},
-          {"threads", "", "N", Run, "with 2 or more, read and write beside matching (default 1)",
+          {"threads", "", "N", Run,
+           "with 2 or more, read and write beside matching, and share the matching of large steps (default 1)",
            [](Script& script, Text count) { script.settings.threads = value::number(count); }},
       }};
 }

@@ -87,10 +87,18 @@ void Session::onBoolean(const RuleInfo& rule, bool answer) {
 
 void Session::onQuad(const RuleInfo& rule, const Quad& quad) {
   if (outputs != nullptr) outputs->onQuad(rule, quad);
+  if (callbacks.onFiring) firing_.push_back(quad);
   if (!callbacks.onQuads) return;
   auto found = std::find_if(gathered_.rbegin(), gathered_.rend(),
                             [&](const auto& entry) { return entry.first.number == rule.number; });
   (found != gathered_.rend() ? *found : gathered_.emplace_back(rule, std::vector<Quad>{})).second.push_back(quad);
+}
+
+void Session::onConstructed(const RuleInfo& rule) {
+  if (firing_.empty()) return;
+  groupQuads(firing_);
+  callbacks.onFiring(rule, firing_);
+  firing_.clear();
 }
 
 void Session::onEnd(const RuleInfo& rule) {
@@ -102,6 +110,7 @@ void Session::endBatch(bool isUrgent) {
     outputs->endBatch();
     if (isUrgent) outputs->flush();
   }
+  if (callbacks.onBatchEnd) callbacks.onBatchEnd();
   if (gathered_.empty()) return;
   for (auto& [rule, quads] : std::exchange(gathered_, {})) {
     groupQuads(quads);
@@ -124,7 +133,11 @@ void Session::onLateUnit(std::span<const Quad> quads) {
 }
 
 std::vector<Tuple> Session::callService(const operation::Service& call, std::span<const Id> request) {
-  return services_.call(call, request);
+  if (!onRemote) return services_.call(call, request);
+  std::string key = call.prologue + call.pattern;
+  const TermWriter writer(runtime.terms());
+  for (const Id term : request) key.append("\n").append(term == id::kUnbound ? "" : writer.text(term));
+  return onRemote(key, [&] { return services_.call(call, request); });
 }
 
 void Session::poll() {
@@ -148,6 +161,7 @@ void Session::whileWaiting() {
 }
 
 void Session::mark(Marks& marks) const {
+  if (onMark) onMark(marks);
   if (outputs != nullptr) outputs->mark(marks);
   for (const Input& input : inputs_) input.reader->mark(marks);
   for (const auto& entry : gathered_) {

@@ -21,6 +21,8 @@ class Session final : private Listener, private Outside {
     std::function<void(const RuleInfo&, const Id* row, bool isAdded)> onRow;
     std::function<void(const RuleInfo&, bool answer)> onBoolean;
     std::function<void(const RuleInfo&, const std::vector<Quad>&)> onQuads;
+    std::function<void(const RuleInfo&, const std::vector<Quad>&)> onFiring;  ///< the same quads, a firing at a time
+    std::function<void()> onBatchEnd;
     std::function<void(const std::string&)> onMessage;  ///< else they go to standard error
   };
 
@@ -54,6 +56,7 @@ class Session final : private Listener, private Outside {
 
   void say(const std::string& message);
   void interrupt() { isInterrupted_ = true; }
+  bool isInterrupted() const { return isInterrupted_; }
 
   Runtime runtime;
   Callbacks callbacks;
@@ -64,6 +67,11 @@ class Session final : private Listener, private Outside {
   std::function<void()> onPulse;  ///< called several times a second while it works or waits
   std::function<void()> beforeMessage;
   std::uint64_t skipped = 0;
+  std::uint64_t scopes = 0;  ///< of blank nodes, so far
+  bool loadsFiles = true;
+  /// If set, stands between the rules and SERVICE or LOAD. Equal keys are for equal requests.
+  std::function<std::vector<Tuple>(const std::string& key, const std::function<std::vector<Tuple>()>& ask)> onRemote;
+  std::function<void(Marks&)> onMark;
   /// What the inputs have held so far.
   struct Seen {
     bool hasDefaultGraph = false;
@@ -78,6 +86,7 @@ class Session final : private Listener, private Outside {
   void onRow(const RuleInfo& rule, const Id* row, bool isAdded) override;
   void onBoolean(const RuleInfo& rule, bool answer) override;
   void onQuad(const RuleInfo& rule, const Quad& quad) override;
+  void onConstructed(const RuleInfo& rule) override;
   void onEnd(const RuleInfo& rule) override;
   void endBatch(bool isUrgent) override;
   void onInconsistency(const std::string& rule, std::span<const Quad> premises) override;
@@ -100,7 +109,7 @@ class Session final : private Listener, private Outside {
   Settings settings_;
   ServiceClient services_;
   std::list<Input> inputs_;
-  std::uint64_t scopes_ = 0;
+  std::vector<Quad> firing_;
   std::vector<std::pair<RuleInfo, std::vector<Quad>>> gathered_;
   std::atomic<bool> isInterrupted_ = false;
   std::chrono::steady_clock::time_point lastFlush_ = std::chrono::steady_clock::now();

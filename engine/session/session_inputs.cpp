@@ -57,7 +57,7 @@ Session::Input& Session::open(std::unique_ptr<parser::PieceReader> reader, const
       mode.unit, mode.graph.empty() ? id::kDefaultGraph : runtime.terms().iri(expand(mode.graph, mode)),
       mode.scopesBlanksToUnit, [this](const auto& prefix, const auto& iri) { addPrefix(prefix, iri); }};
   return inputs_.emplace_back(
-      Input{std::make_unique<UnitReader>(std::move(reader), std::move(options), runtime.terms(), scopes_), mode,
+      Input{std::make_unique<UnitReader>(std::move(reader), std::move(options), runtime.terms(), scopes), mode,
             intakeOf(mode), name});
 }
 
@@ -83,14 +83,28 @@ std::vector<Quad> Session::load(const std::string& iri, Id graph) {
   const std::optional<std::string> path = pathOfFileIri(iri);
   if (!path && !isRemote(iri))
     throw Error(fmt::format("<{}> is neither a file nor an http or https address", parser::excerpt(iri)));
-  Mode mode;
-  mode.unit = UnitKind::Document;
-  const std::string location = path.value_or(iri);
-  UnitReader reader(readerOf(
-                        location, graphFormatNamed(suffixOf(location)), mode, [this] { poll(); }, false),
-                    {UnitKind::Document, graph}, runtime.terms(), scopes_);
-  reader.next();
-  return std::move(reader.quads());
+  if (path && !loadsFiles) throw Error("a server loads no files");
+  std::uint64_t scope = scopes++;
+  const auto read = [&] {
+    Mode mode;
+    mode.unit = UnitKind::Document;
+    const std::string location = path.value_or(iri);
+    UnitReader reader(readerOf(
+                          location, graphFormatNamed(suffixOf(location)), mode, [this] { poll(); }, false),
+                      {UnitKind::Document, graph}, runtime.terms(), scope);
+    reader.next();
+    return std::move(reader.quads());
+  };
+  if (!onRemote) return read();
+  const auto readRows = [&] {
+    std::vector<Tuple> rows;
+    for (const Quad& quad : read()) rows.emplace_back(quad.begin(), quad.end());
+    return rows;
+  };
+  std::vector<Quad> quads;
+  for (const Tuple& row : onRemote(fmt::format("LOAD {} {}", scope, iri), readRows))
+    quads.push_back({row[kSubject], row[kPredicate], row[kObject], row[kGraph]});
+  return quads;
 }
 
 /// Gathers what the warnings about the inputs need, and gives those that a long stream calls for.

@@ -320,4 +320,16 @@ void Detector::mark(Marks& marks) const {
   }
 }
 
+void Detector::transfer(Archive& archive, std::uint64_t nextEvent) {
+  const Numbering numbering{nextEvent, countsEvents()};
+  for (MatchStore& store : stores_) store.transfer(archive, numbering);
+  waiting_->transfer(archive, numbering);
+  numbering.deadline(archive, latestDeadline_);
+  archive.list(spentUntil_, [&](auto& entry) {
+    numbering.deadline(archive, entry.first);
+    numbering.event(archive, entry.second);
+    spent_.insert(entry.second);
+  });
+}
+
 }  // namespace weir::engine

@@ -39,6 +39,7 @@ class Detector {
   /// Whether partial matches had to be dropped for the limit, since the last call.
   bool hasOverflowed() { return std::exchange(hasOverflowed_, false); }
   void mark(Marks& marks) const;
+  void transfer(Archive& archive, std::uint64_t nextEvent);
 
  private:
   using Kind = ast::EventExpression::Kind;

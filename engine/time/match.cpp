@@ -9,6 +9,21 @@ void Match::mark(Marks& marks) const {
   }
 }
 
+void Match::transfer(Archive& archive, Numbering numbering) {
+  archive.list(values, [&](Id& term) { archive.term(term); });
+  archive.list(events, [&](std::uint64_t& event) { numbering.event(archive, event); });
+  numbering.deadline(archive, deadline);
+  archive.list(checks, [&](Check& check) {
+    archive(check.leaf, check.isAbsence);
+    if (check.isAbsence) numbering.event(archive, check.after);
+    if (archive.pass(check.before != kOpen)) numbering.event(archive, check.before);
+    archive.list(check.earlier, [&](auto& binding) {
+      archive(binding.first);
+      archive.term(binding.second);
+    });
+  });
+}
+
 void MatchStore::insert(Match match) {
   if (free_.empty()) {
     free_.push_back(static_cast<RowId>(entries_.size()));
@@ -33,6 +48,15 @@ Match MatchStore::take(RowId row) {
 
 void MatchStore::mark(Marks& marks) const {
   for (const Entry& entry : entries_) entry.match.mark(marks);
+}
+
+void MatchStore::transfer(Archive& archive, Numbering numbering) {
+  auto next = deadlines_.begin();
+  for (std::size_t left = archive.pass(deadlines_.size()); left > 0; --left) {
+    Match read;
+    (archive.isReading() ? read : entries_[next++->second].match).transfer(archive, numbering);
+    if (archive.isReading()) insert(std::move(read));
+  }
 }
 
 }  // namespace weir::engine

@@ -3,9 +3,22 @@
 #include <map>
 #include <vector>
 
+#include "engine/rdf/archive.hpp"
 #include "engine/store/table.hpp"
 
 namespace weir::engine {
+
+/// Events are numbered in an archive from the next one, so that a pattern can move to an engine that has had others.
+struct Numbering {
+  std::uint64_t next;
+  bool countsEvents;  ///< deadlines are numbers of events too
+
+  void event(Archive& archive, std::uint64_t& number) const { number = next - archive.pass(next - number); }
+  void deadline(Archive& archive, Int128& end) const {
+    const Int128 origin = countsEvents ? next : 0;
+    end = archive.pass(end - origin) + origin;
+  }
+};
 
 /// Some events that fit a part of a pattern.
 struct Match {
@@ -26,6 +39,7 @@ struct Match {
   std::vector<Check> checks;
 
   void mark(Marks& marks) const;
+  void transfer(Archive& archive, Numbering numbering);
 };
 
 /// Partial matches, by the values of their join variables and by their deadlines.
@@ -51,6 +65,7 @@ class MatchStore {
     }
   }
   void mark(Marks& marks) const;
+  void transfer(Archive& archive, Numbering numbering);
 
  private:
   struct Entry {

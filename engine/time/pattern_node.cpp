@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/rete/network.hpp"
+#include "engine/rete/ordering.hpp"
 
 namespace weir::engine {
 
@@ -85,7 +86,10 @@ void PatternNode::flush() {
     network().fail(owner, *std::exchange(failure, {}));
   if (shown_.empty()) return;
   board_.showing.push_back(this);
-  std::stable_sort(shown_.begin(), shown_.end(), [](const Match& a, const Match& b) {
+  std::stable_sort(shown_.begin(), shown_.end(), [&](const Match& a, const Match& b) {
+    if (network().isRepeatable && a.events == b.events) {
+      return precedesByTerms(a.values.data(), b.values.data(), a.values.size(), network().terms());
+    }
     return std::tie(a.events.back(), a.events) < std::tie(b.events.back(), b.events);
   });
   std::vector<bool> isChosen(shown_.size(), true);

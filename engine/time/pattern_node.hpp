@@ -13,6 +13,8 @@ class PatternNode;
 struct PatternBoard {
   const Event* event = nullptr;  ///< the one that is in the event graph during this round
   Nanoseconds clock = 0;
+  /// The number of the next event. There is room below the first for those of a rule that has seen the past.
+  std::uint64_t nextEvent = std::uint64_t{1} << 48U;
   std::size_t mostPartial = 1'000'000;  ///< --max-partial-matches
   std::size_t patterns = 0;
   std::vector<PatternNode*> withTimeouts;
@@ -32,6 +34,7 @@ class PatternNode final : public Node {
   void mark(Marks& marks) const override { detector_.mark(marks); }
   std::size_t size() const override { return detector_.size(); }
   std::size_t bytes() const override { return detector_.size() * sizeof(Match); }
+  void transfer(Archive& archive) override { detector_.transfer(archive, board_.nextEvent); }
 
   Detector& detector() { return detector_; }
   /// Joins the next round if a timeout is due at the board's event or clock.

@@ -60,4 +60,20 @@ void Window::mark(Marks& marks) const {
   }
 }
 
+void Window::transfer(Archive& archive, Holder& holder) {
+  archive(end_, count_);
+  archive.list(held_, [&](Held& held) { archive(held.position, held.time, held.rows); });
+  archive.list(rows_, [&](RowId& row) {
+    Quad quad = archive.isReading() ? Quad{0, 0, 0, graph_} : holder.quadOf(row);
+    for (const Position position : {kSubject, kPredicate, kObject}) archive.term(quad[position]);
+    if (archive.isReading()) row = holder.hold(quad);
+  });
+  archive.list(waiting_, [&](Entry& entry) {
+    Event event = archive.isReading() ? Event{} : *entry.event;
+    archive(entry.position, event.time);
+    archive.list(event.triples, [&](Triple& triple) { archive.terms(triple); });
+    if (archive.isReading()) entry.event = std::make_shared<const Event>(std::move(event));
+  });
+}
+
 }  // namespace weir::engine

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "engine/rdf/archive.hpp"
 #include "engine/store/row.hpp"
 #include "engine/time/event.hpp"
 
@@ -13,8 +14,10 @@ struct WindowShape {
   bool countsEvents = false;
   Int128 range = 0;  ///< nanoseconds, or events
   Int128 step = 0;
+  std::string owner;  ///< the rule file, if no other may share it
 
   auto operator<=>(const WindowShape&) const = default;
+  void transfer(Archive& archive) { archive(channel, countsEvents, range, step, owner); }
 };
 
 /// A window on a channel, as a graph of the store. Positions are times, or for a window that counts, how many events
@@ -29,6 +32,7 @@ class Window {
     virtual ~Holder() = default;
     virtual RowId hold(const Quad& quad) = 0;
     virtual void release(RowId row) = 0;
+    virtual Quad quadOf(RowId row) const = 0;
     /// A hint that hold() is about to be called.
     virtual void expect(const Quad& quad) = 0;
   };
@@ -53,6 +57,7 @@ class Window {
   /// The times of the start and the end. In a window that counts, those of its first and last events.
   std::pair<Nanoseconds, Nanoseconds> bounds() const;
   void mark(Marks& marks) const;
+  void transfer(Archive& archive, Holder& holder);
 
  private:
   struct Entry {

@@ -224,7 +224,7 @@ Id PlainEvaluator::aggregate(const ast::Expression& call, const Scope& scope) {
   std::vector<Id> all;
   for (const Solution& solution : *scope.group) all.push_back(value(call.arguments[0], solution, scope));
   const bool hasError = std::erase(all, id::kUnbound) > 0;
-  std::sort(all.begin(), all.end(), [&](Id a, Id b) { return termOrder(terms_[a], terms_[b]) == Order::Less; });
+  std::sort(all.begin(), all.end(), [&](Id a, Id b) { return termOrder(terms_[a], terms_[b], terms_) == Order::Less; });
   if (call.distinct) all.erase(std::unique(all.begin(), all.end()), all.end());
   if (call.op == Op::Count) return number(all.size());
   if (call.op == Op::Min || call.op == Op::Max || call.op == Op::Sample)
@@ -277,7 +277,7 @@ Solutions PlainEvaluator::select(const ast::Select& query, const Scope& scope) {
     for (const ast::OrderCondition& key : query.orderBy) {
       const Id x = value(key.expression, a, scope);
       const Id y = value(key.expression, b, scope);
-      if (const Order order = sortOrder(terms_[x], terms_[y]); order != Order::Equal)
+      if (const Order order = sortOrder(terms_[x], terms_[y], terms_); order != Order::Equal)
         return (order == Order::Less) != key.descending;
     }
     return false;

@@ -1,0 +1,73 @@
+#include "engine/rdf/archive.hpp"
+
+namespace weir::engine {
+namespace {
+
+__extension__ using Unsigned128 = unsigned __int128;
+
+constexpr std::size_t kPartSize = std::size_t{1} << 20U;
+/// Below this are the two ids that are no terms, which are also the tags of IRIs and blank nodes.
+constexpr std::uint32_t kSpelled = 2;
+
+[[noreturn]] void failAsDamaged() { throw Error("the stored state is damaged"); }
+
+}  // namespace
+
+void Archive::refill() {
+  if (at_ < bytes_.size()) return;
+  bytes_ = source_ ? source_() : "";
+  at_ = 0;
+  if (bytes_.empty()) failAsDamaged();
+}
+
+void Archive::one(Int128& number) {
+  if (!isReading_) {
+    if (sink_ && bytes_.size() >= kPartSize) sink_(take());
+    Unsigned128 bits = static_cast<Unsigned128>(number) << 1U ^ static_cast<Unsigned128>(number >> 127U);
+    for (; bits >= 0x80; bits >>= 7U) bytes_ += static_cast<char>(bits | 0x80U);
+    bytes_ += static_cast<char>(bits);
+    return;
+  }
+  Unsigned128 bits = 0;
+  for (unsigned shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+    if (shift >= 128) failAsDamaged();
+    refill();
+    byte = static_cast<unsigned char>(bytes_[at_++]);
+    bits |= static_cast<Unsigned128>(byte & 0x7fU) << shift;
+  }
+  number = static_cast<Int128>(bits >> 1U) ^ -static_cast<Int128>(bits & 1U);
+}
+
+void Archive::one(std::string& text) {
+  const std::size_t size = pass(text.size());
+  if (!isReading_) return void(bytes_ += text);
+  for (text.clear(); text.size() < size;) {
+    refill();
+    const std::size_t count = std::min(size - text.size(), bytes_.size() - at_);
+    text.append(bytes_, std::exchange(at_, at_ + count), count);
+  }
+}
+
+void Archive::term(Id& id) {
+  std::uint32_t code = 0;
+  if (!isReading_) {
+    const auto found = numbers_.find(id);
+    code = found != numbers_.end() ? found->second : std::min(id, kSpelled);
+  }
+  one(code);
+  if (code != kSpelled) {
+    if (isReading_ && code > kSpelled + known_.size()) failAsDamaged();
+    if (isReading_) id = code < kSpelled ? code : known_[code - kSpelled - 1];
+    return;
+  }
+  Id tag = isReading_ ? 0 : (*terms_)[id].tag;
+  term(tag);
+  const std::string text = pass(std::string(isReading_ ? "" : (*terms_)[id].text()));
+  if (isReading_) {
+    known_.push_back(id = terms_->intern(text, tag));
+  } else {
+    numbers_.emplace(id, static_cast<std::uint32_t>(numbers_.size()) + kSpelled + 1);
+  }
+}
+
+}  // namespace weir::engine
