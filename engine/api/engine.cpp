@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/api/terms.hpp"
+#include "engine/server/serve.hpp"
 #include "engine/session/command_line.hpp"
 #include "engine/session/run.hpp"
 #include "weir/weir.hpp"
@@ -43,7 +44,8 @@ class Engine::State {
     start.mode = session.currentMode;
     start.outputs.select.path = start.outputs.ask.path = start.outputs.construct.path = output;
     start.showsProgress = !output.empty();
-    engine::run(engine::parseCommandLine(arguments, std::move(start)), session);
+    const engine::Script script = engine::parseCommandLine(arguments, std::move(start));
+    script.command == engine::Script::Command::Serve ? engine::serve(script, session) : engine::run(script, session);
   }
 
   engine::RuleFile parse(const std::string& name, std::string_view text, parser::Language language) {

@@ -59,10 +59,11 @@ int main(int count, char** words) {
     engine = new weir::Engine();
     handleSignals();
     engine->run({words + 1, words + count});
+    return 0;
   } catch (const weir::Error& error) {
     if (received == 0) return fail(error.what(), error.line() > 0, error.kind() == weir::Error::Kind::Usage ? 2 : 1);
   } catch (const std::exception& error) {
     return fail(error.what(), false, 1);
   }
-  return received == 0 ? 0 : std::raise(received);
+  return std::raise(received);
 }

@@ -1,5 +1,7 @@
 #include "engine/io/formats.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <initializer_list>
 
@@ -8,6 +10,9 @@
 
 namespace weir::engine {
 namespace {
+
+constexpr std::array<std::string_view, 5> kMediaTypes{"application/trig", "text/turtle", "application/n-quads",
+                                                      "application/n-triples", "application/rdf+xml"};
 
 template <class Format>
 std::optional<Format> lookUp(std::string_view name, std::initializer_list<std::pair<std::string_view, Format>> table) {
@@ -61,13 +66,13 @@ std::optional<GraphFormat> graphFormatNamed(std::string_view name) {
 }
 
 std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type) {
-  using enum GraphFormat;
-  return lookUp<GraphFormat>(parser::trimmed(type.substr(0, type.find(';'))), {{"application/trig", TriG},
-                                                                               {"text/turtle", Turtle},
-                                                                               {"application/n-quads", NQuads},
-                                                                               {"application/n-triples", NTriples},
-                                                                               {"application/rdf+xml", RdfXml}});
+  const std::string name = parser::lowerCase(parser::trimmed(type.substr(0, type.find(';'))));
+  const auto* found = std::find(kMediaTypes.begin(), kMediaTypes.end(), name);
+  return found == kMediaTypes.end() ? std::nullopt
+                                    : std::optional(static_cast<GraphFormat>(found - kMediaTypes.begin()));
 }
+
+std::string_view mediaTypeOf(GraphFormat format) { return kMediaTypes.at(static_cast<std::size_t>(format)); }
 
 std::optional<RowFormat> rowFormatNamed(std::string_view name) {
   using enum RowFormat;
@@ -87,6 +92,8 @@ bool isRemote(std::string_view location) {
   return parser::equalsIgnoringCase(location.substr(0, 7), "http://") ||
          parser::equalsIgnoringCase(location.substr(0, 8), "https://");
 }
+
+bool isNats(std::string_view location) { return parser::equalsIgnoringCase(location.substr(0, 7), "nats://"); }
 
 std::string fileIriOf(const std::string& path) {
   return "file://" + parser::percentEncode(std::filesystem::absolute(path).lexically_normal().string(), "/+,=:@");

@@ -18,9 +18,11 @@ bool hasCompressionSuffix(std::string_view path);
 
 std::optional<GraphFormat> graphFormatNamed(std::string_view name);
 std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type);
+std::string_view mediaTypeOf(GraphFormat format);
 std::optional<RowFormat> rowFormatNamed(std::string_view name);
 
 bool isRemote(std::string_view location);
+bool isNats(std::string_view location);
 std::string fileIriOf(const std::string& path);
 /// Nothing if it is no `file:` IRI of this machine.
 std::optional<std::string> pathOfFileIri(std::string_view iri);

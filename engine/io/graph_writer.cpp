@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "engine/io/rdfxml_writer.hpp"
 #include "engine/store/row.hpp"
 
 namespace weir::engine {
@@ -27,14 +28,18 @@ void groupQuads(std::vector<Quad>& quads) {
   for (const auto& entry : keyed) quads.push_back(entry.second);
 }
 
+void appendQuadLine(const Quad& quad, const TermWriter& terms, std::string& out) {
+  for (const Id term : quad) {
+    if (term == id::kDefaultGraph) continue;
+    terms.nTriples(term, out);
+    out += ' ';
+  }
+  out += ".\n";
+}
+
 void GraphWriter::writeLines() {
   for (const Quad& quad : quads_) {
-    for (const Id term : quad) {
-      if (term == id::kDefaultGraph) continue;
-      terms_.nTriples(term, file_.text);
-      file_.text += ' ';
-    }
-    file_.text += ".\n";
+    appendQuadLine(quad, terms_, file_.text);
     file_.wrote();
   }
 }
@@ -81,6 +86,18 @@ void GraphWriter::write() {
 
 void GraphWriter::mark(Marks& marks) const {
   for (const Quad& quad : quads_) marks.addAll(quad);
+}
+
+std::string graphText(std::span<const Quad> quads, GraphFormat format, const Dictionary& terms,
+                      const Prefixes* prefixes) {
+  if (format == GraphFormat::RdfXml) return rdfXmlText(quads, terms);
+  OutputFile memory;
+  TermWriter words(terms);
+  words.usePrefixes(prefixes);
+  GraphWriter writer(format, words, prefixes, memory);
+  for (const Quad& quad : quads) writer.add(quad);
+  writer.write();
+  return std::move(memory.text);
 }
 
 }  // namespace weir::engine

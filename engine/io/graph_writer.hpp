@@ -11,6 +11,8 @@ namespace weir::engine {
 
 /// Drops repeated quads, and brings those of a graph together, and in it those of a subject. Otherwise the order stays.
 void groupQuads(std::vector<Quad>& quads);
+/// In N-Quads.
+void appendQuadLine(const Quad& quad, const TermWriter& terms, std::string& out);
 
 /// Gathers quads, and writes them a block for each graph, so that a reader gets each event whole.
 class GraphWriter {
@@ -38,5 +40,9 @@ class GraphWriter {
   std::vector<Quad> quads_;
   bool hasLostGraphs_ = false;
 };
+
+/// A whole document. Throws Error for a property that RDF/XML cannot write.
+std::string graphText(std::span<const Quad> quads, GraphFormat format, const Dictionary& terms,
+                      const Prefixes* prefixes = nullptr);
 
 }  // namespace weir::engine

@@ -14,6 +14,8 @@ class OutputFile {
     bool isThreaded = false;  ///< a full buffer is written while the next one fills
   };
 
+  /// No file: all that is written stays in `text`.
+  OutputFile() = default;
   OutputFile(std::string path, Options options);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -22,7 +24,7 @@ class OutputFile {
   /// Append whole records to this, and then call wrote().
   std::string text;
   void wrote() {
-    if (text.size() >= kBufferSize) spill();
+    if (text.size() >= kBufferSize && !path_.empty()) spill();
   }
   void flush();
   void close();

@@ -11,20 +11,22 @@ namespace {
 constexpr std::string_view kXmlStart =
     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<sparql xmlns=\"http://www.w3.org/2005/sparql-results#\">\n";
 
+/// An IRI, a blank node's label or a lexical form. It may be kept in `room`.
+std::string_view bareText(Id term, const TermWriter& terms, std::string& room) {
+  const Value& value = terms.terms()[term];
+  if (value.type != Type::Iri) return value.text();
+  room.clear();
+  terms.plain(term, room);
+  return room;
+}
+
 class WriterBase : public RowWriter {
  public:
   WriterBase(RowFormat format, std::vector<std::string> columns, const TermWriter& terms, std::string& out)
       : format_(format), columns_(std::move(columns)), terms_(terms), out_(out) {}
 
  protected:
-  /// An IRI, a blank node's label or a lexical form.
-  std::string_view bare(Id term) {
-    const Value& value = terms_.terms()[term];
-    if (value.type != Type::Iri) return value.text();
-    field_.clear();
-    terms_.plain(term, field_);
-    return field_;
-  }
+  std::string_view bare(Id term) { return bareText(term, terms_, field_); }
 
   RowFormat format_;
   std::vector<std::string> columns_;
@@ -96,31 +98,15 @@ class Json final : public WriterBase {
     out_ += "]},\"results\":{\"bindings\":[\n";
   }
   void write(std::span<const Id> cells) override {
-    out_ += format_ == RowFormat::Json && std::exchange(hasRows_, true) ? ",{" : "{";
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (cells[i] == id::kUnbound) continue;
-      if (out_.back() != '{') out_ += ',';
-      appendQuoted(columns_[i], out_);
-      term(cells[i]);
-    }
-    out_ += "}\n";
+    if (format_ == RowFormat::Json && std::exchange(hasRows_, true)) out_ += ',';
+    appendBindings(columns_, cells.data(), terms_, out_);
+    out_ += '\n';
   }
   void end() override {
     if (format_ == RowFormat::Json) out_ += "]}}\n";
   }
 
  private:
-  void term(Id id) {
-    const Value& value = terms_.terms()[id];
-    out_.append(R"(:{"type":")").append(value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode"));
-    appendQuoted(bare(id), out_.append(R"(","value":)"));
-    if (value.isLiteral() && value.type != Type::String) {
-      appendQuoted(bare(value.tag),
-                   out_.append(value.type == Type::LangString ? R"(,"xml:lang":)" : R"(,"datatype":)"));
-    }
-    out_ += '}';
-  }
-
   bool hasRows_ = false;
 };
 
@@ -208,6 +194,25 @@ class Aligned final : public WriterBase {
 };
 
 }  // namespace
+
+void appendBindings(std::span<const std::string> variables, const Id* row, const TermWriter& terms, std::string& out) {
+  std::string resolved;
+  out += '{';
+  for (const std::string& variable : variables) {
+    const Value& value = terms.terms()[*row++];
+    if (value.isNone()) continue;
+    if (out.back() != '{') out += ',';
+    appendQuoted(variable, out);
+    out.append(R"(:{"type":")").append(value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode"));
+    appendQuoted(bareText(value.id, terms, resolved), out.append(R"(","value":)"));
+    if (value.isLiteral() && value.type != Type::String) {
+      appendQuoted(bareText(value.tag, terms, resolved),
+                   out.append(value.type == Type::LangString ? R"(,"xml:lang":)" : R"(,"datatype":)"));
+    }
+    out += '}';
+  }
+  out += '}';
+}
 
 void appendMarkupEscaped(std::string_view text, std::string& out) {
   while (!text.empty()) {

@@ -26,6 +26,8 @@ class RowWriter {
   virtual void end() { flush(); }
 };
 
+/// One solution, as an object of the JSON result format.
+void appendBindings(std::span<const std::string> variables, const Id* row, const TermWriter& terms, std::string& out);
 /// The whole answer to an ASK.
 void writeBoolean(RowFormat format, bool answer, std::string& out);
 /// Text for XML and HTML, in content or in an attribute. Characters that XML cannot hold become U+FFFD.

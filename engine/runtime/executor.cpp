@@ -62,6 +62,7 @@ void Executor::applyChanges(bool isByRule) {
 void Executor::fire(const Instance& instance) {
   Rule& rule = *instance.rule;
   if (rule.isRetired()) return;
+  ++firings;
   if (!database_.guard.count(rule.info.name, rule.modifies())) throw Error(database_.guard.message());
   if (database_.network.isTimed) {
     const auto start = std::chrono::steady_clock::now();

@@ -25,6 +25,7 @@ class Executor {
   void abandon();
   void mark(Marks& marks) const;
 
+  std::uint64_t firings = 0;
   std::uint64_t changes = 0;  ///< the steps that applyChanges() has made
   std::function<void(std::span<const Quad> deletes, std::span<const Quad> inserts)> onChange;
 

@@ -37,6 +37,7 @@ RuleFile RuleFile::parse(std::string text, std::string name, const parser::Optio
     if (ruleName.empty()) ruleName = file.rules.size() == 1 ? file.name : fmt::format("{}-{}", file.name, number);
   }
   file.base = parser.base();
+  file.firstBase = options.base;
   file.prefixes = parser.prefixes();
   file.warnings = parser.warnings();
   file.instans = options.instans;

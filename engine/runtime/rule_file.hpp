@@ -25,6 +25,7 @@ struct RuleFile {
   std::deque<ast::Rule> rules;  ///< each has a name: its own, or `name`, with a number if there are several
   std::string name;
   std::string base;
+  std::string firstBase;  ///< before any BASE of its own
   Prefixes prefixes;
   std::vector<std::string> warnings;
   bool instans = false;

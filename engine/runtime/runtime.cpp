@@ -102,6 +102,17 @@ void Runtime::guarded(const Work& work) {
   rest();
 }
 
+template <class Work>
+void Runtime::surviving(const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (!onFailure) throw;
+    executor.abandon();
+    onFailure(error);
+  }
+}
+
 void Runtime::load(const RuleFile& file) {
   guarded([&] {
     rules.load(file);
@@ -167,9 +178,7 @@ void Runtime::remove() {
   database.endStep();
 }
 
-void Runtime::process() {
-  const bool isLate = unit_.stamp.time && unit_.stamp.time < timeline.clock();
-  if (unit_.stamp.time && !isLate) moveClock(*unit_.stamp.time, unit_.stamp.term);
+void Runtime::applyPolicy(bool isLate) {
   const Policy& policy = unit_.intake->policy;
   Tracer* tracer = database.agenda.tracer;
   const std::size_t size = unit_.quads.size();
@@ -191,27 +200,45 @@ void Runtime::process() {
     executor.abandon();
     throw;
   }
+}
+
+void Runtime::process() {
+  const bool isLate = unit_.stamp.time && unit_.stamp.time < timeline.clock();
+  if (unit_.stamp.time && !isLate) moveClock(*unit_.stamp.time, unit_.stamp.term);
+  surviving([&] { applyPolicy(isLate); });
   // What was late, or made by rules, may be overdue already.
   if (timeline.stamps.hasTtl() && timeline.clock()) moveClock(*timeline.clock(), id::kUnbound);
-  if (tracer != nullptr) tracer->onUnitDone();
+  if (Tracer* tracer = database.agenda.tracer) tracer->onUnitDone();
 }
 
 void Runtime::moveClock(Nanoseconds target, Id term) {
   if (term != id::kUnbound) timeline.followStyleOf(term);
   while (const std::optional<Nanoseconds> stop = timeline.nextStop(target)) {
-    guarded([&] {
-      timeline.stopAt(*stop);
-      executor.run(Operation::Execute);
+    surviving([&] {
+      guarded([&] {
+        timeline.stopAt(*stop);
+        executor.run(Operation::Execute);
+      });
     });
   }
-  timeline.moveTo(target, term);
+  surviving([&] { timeline.moveTo(target, term); });
 }
 
 void Runtime::advanceTo(Nanoseconds target) {
   releaseUpTo(target);
   if (timeline.clock() > target) return;
   moveClock(target, id::kUnbound);
-  execute();
+  surviving([&] { execute(); });
+}
+
+void Runtime::hearOf(const Stamps::Stamp& stamp) {
+  if (!stamp.time) return;
+  std::optional<Nanoseconds> latest;
+  checkJump(stamp, latest, {"another partition"});
+  if (stamp.term != id::kUnbound) timeline.followStyleOf(stamp.term);
+  newest_ = std::max(newest_, stamp.time);
+  releaseUpTo(*newest_ - time.lateness);
+  if (timeline.clock() < *newest_ - time.lateness) moveClock(*newest_ - time.lateness, id::kUnbound);
 }
 
 Nanoseconds Runtime::wallTime() const {
@@ -245,8 +272,9 @@ void Runtime::checkJump(const Stamps::Stamp& stamp, std::optional<Nanoseconds>& 
   if (!time.maxJump || !stamp.time) return;
   latest = std::max({latest, newest_, time.followsWall ? std::optional(wallTime()) : timeline.clock()});
   if (latest && *stamp.time - *latest > *time.maxJump) {
-    throw parser::SyntaxError(place, fmt::format("{}: this unit's time, {}, is too far ahead of the clock (--max-jump)",
-                                                 place.text(), parser::excerpt(terms()[stamp.term].text())));
+    throw parser::SyntaxError(
+        place, fmt::format("{}: this unit's time, {}, is too far ahead of the clock (--max-jump)", place.text(),
+                           stamp.term == id::kUnbound ? "by Weir-Clock" : parser::excerpt(terms()[stamp.term].text())));
   }
   latest = std::max(latest, stamp.time);
 }

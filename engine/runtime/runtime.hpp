@@ -39,6 +39,8 @@ class Runtime final : private Host {
   /// At the end of an input: processes the units that are held back.
   void release();
   void advanceTo(Nanoseconds target);
+  /// Moves the clock as a unit of this time would, which has gone to another worker.
+  void hearOf(const Stamps::Stamp& stamp);
   /// Under --clock=wall: brings the clock up to real time.
   void tick();
   /// Whether anything would come of that but a later clock.
@@ -55,6 +57,8 @@ class Runtime final : private Host {
   void save(Archive& archive);
   /// On a runtime that has had nothing yet.
   void restore(std::span<const RuleFile> files, Archive& archive);
+  /// Only what RuleBook::save() wrote, on any runtime.
+  void restoreRules(std::span<const RuleFile> files, Archive& archive);
 
   Dictionary& terms() { return database.terms; }
 
@@ -66,6 +70,8 @@ class Runtime final : private Host {
   Counters counters;
   bool isThreaded = false;
   bool warnsOfErrors = false;  ///< --warn-on-errors
+  /// If set, a unit or a stop of the clock that fails is reported to this, and what comes after it still happens.
+  std::function<void(const Error&)> onFailure;
 
  private:
   struct Unit {
@@ -83,6 +89,8 @@ class Runtime final : private Host {
 
   template <class Work>
   void guarded(const Work& work);
+  template <class Work>
+  void surviving(const Work& work);
   void warnOnce(const std::string& topic, const std::string& message);
   void submitTimed(const parser::Place& place);
   void releaseUpTo(Nanoseconds limit);
@@ -90,6 +98,7 @@ class Runtime final : private Host {
   void transferOwn(Archive& archive);
   void moveClock(Nanoseconds target, Id term);
   void process();
+  void applyPolicy(bool isLate);
   void add(bool isLate);
   void remove();
 

@@ -25,15 +25,19 @@ void Runtime::save(Archive& archive) {
   rules.transferAgenda(archive);
 }
 
-void Runtime::restore(std::span<const RuleFile> files, Archive& archive) {
-  transferOwn(archive);
+void Runtime::restoreRules(std::span<const RuleFile> files, Archive& archive) {
   // What had settled before settles again, however many conclusions have come together since.
   const FiringGuard guard = database.guard;
   database.guard.setLimit(UINT64_MAX);
   database.guard.reset(0);
   rules.restore(files, archive);
-  rules.transferAgenda(archive);
   database.guard = guard;
+}
+
+void Runtime::restore(std::span<const RuleFile> files, Archive& archive) {
+  transferOwn(archive);
+  restoreRules(files, archive);
+  rules.transferAgenda(archive);
 }
 
 }  // namespace weir::engine

@@ -109,8 +109,11 @@ class Collector {
 /// Handles a first word that is not an option, and returns how many arguments that has taken.
 std::size_t takeCommand(std::span<const std::string> arguments, Script& script) {
   const std::string first = arguments.empty() ? "" : arguments[0];
-  if (first == "check" || first == "explain") {
-    script.command = first == "check" ? Script::Command::Check : Script::Command::Explain;
+  using enum Script::Command;
+  const std::map<std::string, Script::Command> commands{
+      {"check", Check}, {"explain", Explain}, {"serve", Serve}, {"publish", Publish}};
+  if (commands.contains(first)) {
+    script.command = commands.at(first);
     return 1;
   }
   if (first != "entailment" && first != "rules" && first != "help") return 0;
@@ -132,7 +135,9 @@ void bringForward(std::vector<Item>& items, Script& script) {
   const auto isInput = [](const Item& item) { return item.option->scope == Option::Scope::Input; };
   const auto tail = std::find_if(items.rbegin(), items.rend(), isInput).base();
   if (tail == items.begin()) return;
-  for (auto at = items.end(); at != tail && at[-1].option->scope != Option::Scope::Turn; --at) {
+  // For a server, what comes last is for the events that are posted to it.
+  const auto end = script.command == Script::Command::Serve ? tail : items.end();
+  for (auto at = end; at != tail && at[-1].option->scope != Option::Scope::Turn; --at) {
     if (at[-1].option->scope != Option::Scope::Later || at[-1].option->name == "directory") continue;
     script.warnings.push_back(
         fmt::format("warning: --{} has no effect, because it holds only for what comes after it", at[-1].option->name));
@@ -162,6 +167,7 @@ Script parseCommandLine(std::span<const std::string> arguments, Script start) {
   if (std::count_if(script.actions.begin(), script.actions.end(), readsStandardInput) > 1) {
     throw UsageError("standard input can be read only once");
   }
+  settleDistribution(script);
   return script;
 }
 

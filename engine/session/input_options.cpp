@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "engine/nats/message.hpp"
 #include "engine/session/libraries.hpp"
 #include "engine/session/option_values.hpp"
 #include "engine/session/options.hpp"
@@ -19,7 +20,8 @@ void addInput(Script& script, Text path, std::optional<GraphFormat> format, Mode
   const bool isPipe = path == "-" || path.starts_with("/dev/") || path.starts_with("/proc/self/fd/");
   std::error_code ignored;
   if (!format && (isPipe || std::filesystem::is_fifo(mode.locate(path), ignored))) format = GraphFormat::TriG;
-  if (!format && !isRemote(path)) {
+  if (isNats(path)) nats::Address::parse(path);
+  if (!format && !isRemote(path) && !isNats(path)) {
     throw Error(
         fmt::format("the format of \"{}\" is not known from its suffix; give it with --input-trig, --input-ttl, "
                     "--input-nq, --input-nt or --input-rdf",
@@ -96,7 +98,7 @@ Option timed(Option option) {
 }  // namespace
 
 std::string Mode::locate(const std::string& path) const {
-  const bool standsAlone = directory.empty() || path == "-" || isRemote(path);
+  const bool standsAlone = directory.empty() || path == "-" || isRemote(path) || isNats(path);
   return standsAlone ? path : (std::filesystem::path(directory) / path).string();
 }
 
@@ -129,6 +131,7 @@ OptionGroup loadingOptions() {
           {"compat", "", "instans", Run, "read rules and data as INSTANS does; before any file", setCompatibility},
           {"allow-remote", "", "PREFIX", Run, "let SERVICE, LOAD and inputs reach addresses that start so; repeatable",
            [](Script& script, Text prefix) {
+             if (isNats(prefix)) return;
              if (!isRemote(prefix)) throw Error("the prefix must start with http:// or https://");
              script.settings.remote.allow(prefix);
            }},

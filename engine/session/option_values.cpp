@@ -82,4 +82,9 @@ std::string iri(std::string_view text) {
   return std::string(bare);
 }
 
+std::chrono::milliseconds milliseconds(std::string_view text) {
+  constexpr Nanoseconds kLongest = kSecond * kSecondsInDay * 36500;
+  return std::chrono::milliseconds(static_cast<std::int64_t>(std::min(duration(text), kLongest) * 1000 / kSecond));
+}
+
 }  // namespace weir::engine::value

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,8 @@ std::uint64_t number(std::string_view text, std::uint64_t least = 1, std::uint64
 /// Bytes, or with K, M or G, which count in 1024s.
 std::uint64_t size(std::string_view text);
 Nanoseconds duration(std::string_view text);
+/// At most a century.
+std::chrono::milliseconds milliseconds(std::string_view text);
 /// An xsd:dateTime, or a number of seconds.
 Nanoseconds instant(std::string_view text);
 /// The place of `text` among the choices.

@@ -41,6 +41,11 @@ OptionGroup timeOptions();
 OptionGroup outputOptions();
 OptionGroup inspectionOptions();
 OptionGroup limitOptions();
+OptionGroup serverOptions();
+OptionGroup clusterOptions();
+
+/// Throws UsageError for options that do not go with the command or with each other, and fills in a server's defaults.
+void settleDistribution(Script& script);
 
 /// An option that adds an action on the file that it names.
 Option::Apply actionOnFile(Action::Kind kind);

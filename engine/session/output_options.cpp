@@ -1,3 +1,4 @@
+#include "engine/nats/message.hpp"
 #include "engine/session/help.hpp"
 #include "engine/session/option_values.hpp"
 #include "engine/session/options.hpp"
@@ -10,6 +11,7 @@ using Text = const std::string&;
 using Kind = engine::Action::Kind;
 
 std::string outputPath(const Script& script, Text path) {
+  if (isNats(path)) nats::Address::parse(path);
   if (hasCompressionSuffix(path)) throw Error("output is not compressed; write to - and pipe it into gzip, xz or zstd");
   return script.mode.locate(path);
 }
@@ -59,12 +61,6 @@ Option::Apply printing(std::string (*text)()) {
 
 Option::Apply asking(Kind kind) {
   return [kind](Script& script, Text question) { script.actions.push_back({kind, question, script.mode}); };
-}
-
-std::chrono::milliseconds milliseconds(Text text) {
-  constexpr Nanoseconds kLongest = kSecond * kSecondsInDay * 36500;
-  return std::chrono::milliseconds(
-      static_cast<std::int64_t>(std::min(value::duration(text), kLongest) * 1000 / kSecond));
 }
 
 }  // namespace
@@ -172,17 +168,17 @@ OptionGroup limitOptions() {
                [](Script& script, Text size) { script.settings.service.replySize = value::size(size); }},
               {"remote-timeout", "", "DURATION", Run,
                "for a reply to SERVICE or LOAD, or the start of an input (default 30s)",
-               [](Script& script, Text length) { script.settings.remote.timeout = milliseconds(length); }},
+               [](Script& script, Text length) { script.settings.remote.timeout = value::milliseconds(length); }},
               {"service-cache-size", "", "SIZE", Run, "of the replies that are kept (default 16M)",
                [](Script& script, Text size) { script.settings.service.cacheSize = value::size(size); }},
               {"service-cache-age", "", "DURATION", Run, "how long a reply is kept (default 1m)",
-               [](Script& script, Text length) { script.settings.service.cacheAge = milliseconds(length); }},
+               [](Script& script, Text length) { script.settings.service.cacheAge = value::milliseconds(length); }},
           }};
 }
 
 const std::vector<OptionGroup>& optionGroups() {
-  static const std::vector<OptionGroup> kGroups{loadingOptions(), inputOptions(),      timeOptions(),
-                                                outputOptions(),  inspectionOptions(), limitOptions()};
+  static const std::vector<OptionGroup> kGroups{loadingOptions(),    inputOptions(),  timeOptions(),    outputOptions(),
+                                                inspectionOptions(), serverOptions(), clusterOptions(), limitOptions()};
   return kGroups;
 }
 

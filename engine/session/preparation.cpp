@@ -53,7 +53,7 @@ ParsedFiles prepare(const Script& script, Session& session) {
   ParsedFiles files;
   std::set<std::string> names;
   for (const Action& action : script.actions) {
-    if (action.kind == Action::Kind::Input) {
+    if (action.kind == Action::Kind::Input && !isNats(action.value)) {
       isRemote(action.value) ? void(script.settings.remote.check(action.value)) : checkReadable(action.value);
     }
     if (action.kind == Action::Kind::Why) termsOfWhy(action.value);

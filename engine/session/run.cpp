@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "engine/exchange/courier.hpp"
 #include "engine/inspect/network_page.hpp"
+#include "engine/session/over_nats.hpp"
 #include "engine/session/preparation.hpp"
 #include "engine/session/progress.hpp"
 #include "engine/session/questions.hpp"
@@ -22,6 +24,9 @@ void writeFile(const std::string& path, std::string text) {
 
 OutputOptions outputOptionsOf(const Script& script) {
   OutputOptions options = script.command == Command::Run ? script.outputs : OutputOptions{};
+  for (std::string* path : {&options.select.path, &options.ask.path, &options.construct.path}) {
+    if (isNats(*path)) path->clear();
+  }
   options.reportsChanges = script.settings.reportsChanges;
   options.isThreaded = script.settings.threads > 1;
   return options;
@@ -35,13 +40,13 @@ class Performance {
         runtime_(session.runtime),
         outputs_(runtime_.terms(), outputOptionsOf(script),
                  [&session](const std::string& message) { session.say(message); }),
-        progress_(runtime_),
-        skippedBefore_(session.skipped) {}
+        progress_(runtime_) {}
   Performance(const Performance&) = delete;
   Performance& operator=(const Performance&) = delete;
   ~Performance() {
     for (const Session::Input* input : reading_) session_.close(*input);
     session_.outputs = nullptr;
+    session_.postbox = nullptr;
     session_.onPulse = session_.beforeMessage = {};
     runtime_.database.agenda.tracer = nullptr;
   }
@@ -91,6 +96,7 @@ class Performance {
   void finish() {
     progress_.erase();
     outputs_.finish();
+    if (postbox_) postbox_->flush();
     if (!hasStarted_) return;
     if (reporter_) reporter_->finish();
     if (times_) times_->close();
@@ -105,8 +111,6 @@ class Performance {
     if (!script_.pagePath.empty())
       writeFile(script_.pagePath, networkPage(view, standing_, session_.prefixes, script_.name));
   }
-
-  std::uint64_t skipped() const { return session_.skipped - skippedBefore_; }
 
  private:
   void openOutputs() {
@@ -133,6 +137,16 @@ class Performance {
       writeFile(script_.pagePath, {});
     }
     outputs_.open();
+    if (script_.command == Command::Run && Postbox::isNeeded(script_.outputs)) {
+      const std::uint64_t sender = newSenderNumber();
+      nats::Patience patience = session_.patience();
+      // Results that have been made are still sent after an interruption.
+      patience.onWait = [] {};
+      courier_.emplace(sender, patience);
+      session_.postbox = &postbox_.emplace(
+          script_.outputs, session_.partitioning(), sender, runtime_.terms(), runtime_.timeline.stamps,
+          [this](const std::string& target, auto messages) { courier_->send(target, std::move(messages)); });
+    }
     if (!script_.timePath.empty()) times_ = std::make_unique<OutputFile>(script_.timePath, OutputFile::Options{});
     if (script_.reports.isEmpty() && script_.sizesPath.empty()) return;
     reporter_ = std::make_unique<Reporter>(runtime_, script_.reports, session_.prefixes, script_.sizesPath,
@@ -163,6 +177,10 @@ class Performance {
 
   void perform(const Action& action) {
     session_.adopt(action.mode);
+    if (isNats(action.value)) {
+      readWaiting();
+      followSubject(action, session_);
+    }
     if (action.kind == Kind::Input) {
       reading_.push_back(&session_.open(action.value, action.format, action.mode));
       if (!action.mode.defersInputs) readWaiting();
@@ -242,23 +260,17 @@ class Performance {
   ParsedFiles files_;
   std::vector<const RuleFile*> standing_;
   Outputs outputs_;
+  std::optional<Courier> courier_;
+  std::optional<Postbox> postbox_;
   Progress progress_;
   std::unique_ptr<Reporter> reporter_;
   std::unique_ptr<OutputFile> times_;
   std::deque<Session::Input*> reading_;
-  std::uint64_t skippedBefore_;
   bool hasStarted_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace
-
-void run(const Script& script, Session& session) {
-  if (script.command == Command::Print) return writeFile("-", script.text);
-  for (const std::string& warning : script.warnings) session.say(warning);
-  if (script.maxMemory) limitMemory(*script.maxMemory);
-  session.configure(script.settings);
-  session.currentMode = script.mode;
+void performWhole(const Script& script, Session& session) {
   Performance running(script, session);
   try {
     running.start();
@@ -273,7 +285,19 @@ void run(const Script& script, Session& session) {
     throw;
   }
   running.finish();
-  if (const std::uint64_t count = running.skipped(); count > 0) {
+}
+
+}  // namespace
+
+void run(const Script& script, Session& session) {
+  if (script.command == Command::Print) return writeFile("-", script.text);
+  for (const std::string& warning : script.warnings) session.say(warning);
+  if (script.maxMemory) limitMemory(*script.maxMemory);
+  session.configure(script.settings);
+  session.currentMode = script.mode;
+  const std::uint64_t skippedBefore = session.skipped;
+  script.command == Command::Publish ? publish(script, session) : performWhole(script, session);
+  if (const std::uint64_t count = session.skipped - skippedBefore; count > 0) {
     throw Error(fmt::format("{} malformed unit{} skipped", count, count == 1 ? " was" : "s were"));
   }
 }

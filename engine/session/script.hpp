@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/exchange/partitioning.hpp"
 #include "engine/inspect/reporter.hpp"
 #include "engine/io/outputs.hpp"
 #include "engine/io/service_client.hpp"
@@ -49,6 +50,7 @@ struct Settings {
   std::uint64_t maxPartialMatches = PatternBoard{}.mostPartial;
   RemoteAccess remote;
   ServiceClient::Options service;
+  Partitioning partitioning;
   std::uint64_t threads = 1;
   bool instans = false;
   bool reportsChanges = false;
@@ -56,6 +58,22 @@ struct Settings {
   bool followsWall = false;
   bool warnsOfErrors = false;
   bool failsOnInconsistency = false;
+};
+
+struct ServerOptions {
+  std::string listen;  ///< empty for a worker that only reads from NATS
+  std::string state;
+  std::string tokenFile;
+  std::vector<std::string> hosts;
+  Nanoseconds retain = kSecondsInDay * kSecond;
+  std::chrono::milliseconds queryTimeout{10'000};
+  std::chrono::milliseconds subscriberTimeout{5'000};
+  std::chrono::milliseconds checkpointAfter{1'000};
+  std::uint64_t maxBodySize = 64 * parser::kMebibyte;
+  std::uint64_t maxQueueSize = 256 * parser::kMebibyte;
+  std::uint64_t maxConnections = 10'000;
+  std::uint64_t maxRows = 1'000'000;
+  std::string firstGiven;  ///< the name of one of these options, if any was given
 };
 
 struct Action {
@@ -72,7 +90,7 @@ struct Action {
 
 /// A command line, checked.
 struct Script {
-  enum class Command { Run, Check, Explain, Print };
+  enum class Command { Run, Check, Explain, Print, Serve, Publish };
 
   Command command = Command::Run;
   std::string text;  ///< to print
@@ -80,6 +98,8 @@ struct Script {
   Mode mode;  ///< as the last option leaves it
   std::vector<Action> actions;
   OutputOptions outputs;
+  ServerOptions server;
+  std::string destination;  ///< of `weir publish`
   std::string name = "weir";
   std::string timePath;
   std::string pagePath;

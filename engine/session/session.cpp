@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "engine/inspect/partition_lint.hpp"
+
 namespace weir::engine {
 
 Session::Session() : runtime(*this, *this), services_(runtime.terms(), settings_.remote, [this] { poll(); }) {}
@@ -28,6 +30,12 @@ std::string Session::expand(const std::string& written, const Mode& mode) const 
   }
   if (parser::hasScheme(written)) return written;
   return parser::BaseIri(mode.base.empty() ? fileIriOf(mode.locate("x")) : mode.base).resolve(written);
+}
+
+Partitioning Session::partitioning() const {
+  Partitioning expanded = settings_.partitioning;
+  if (!expanded.property.empty()) expanded.property = expand(expanded.property, currentMode);
+  return expanded;
 }
 
 void Session::adopt(const Mode& mode) {
@@ -61,6 +69,7 @@ void Session::notice(const RuleFile& file, bool isStanding) {
   for (const auto& [prefix, iri] : file.prefixes) addPrefix(prefix, iri);
   for (const std::string& warning : file.warnings) say(warning);
   for (const std::string& warning : lint.read(file, isStanding)) say(warning);
+  for (const std::string& warning : lintForPartitions(file, isStanding ? partitioning().property : "")) say(warning);
   runtime.time.isUsed = runtime.time.isUsed || file.usesTime();
 }
 
@@ -77,16 +86,19 @@ void Session::onStart(const RuleInfo& rule) {
 
 void Session::onRow(const RuleInfo& rule, const Id* row, bool isAdded) {
   if (outputs != nullptr) outputs->onRow(rule, row, isAdded);
+  if (postbox != nullptr) postbox->onRow(rule, row, isAdded);
   if (callbacks.onRow) callbacks.onRow(rule, row, isAdded);
 }
 
 void Session::onBoolean(const RuleInfo& rule, bool answer) {
   if (outputs != nullptr) outputs->onBoolean(rule, answer);
+  if (postbox != nullptr) postbox->onBoolean(rule, answer);
   if (callbacks.onBoolean) callbacks.onBoolean(rule, answer);
 }
 
 void Session::onQuad(const RuleInfo& rule, const Quad& quad) {
   if (outputs != nullptr) outputs->onQuad(rule, quad);
+  if (postbox != nullptr) postbox->onQuad(quad);
   if (callbacks.onFiring) firing_.push_back(quad);
   if (!callbacks.onQuads) return;
   auto found = std::find_if(gathered_.rbegin(), gathered_.rend(),
@@ -106,11 +118,9 @@ void Session::onEnd(const RuleInfo& rule) {
 }
 
 void Session::endBatch(bool isUrgent) {
-  if (outputs != nullptr) {
-    outputs->endBatch();
-    if (isUrgent) outputs->flush();
-  }
-  if (callbacks.onBatchEnd) callbacks.onBatchEnd();
+  if (outputs != nullptr) outputs->endBatch();
+  if (postbox != nullptr) postbox->endBatch();
+  if (isUrgent) flushOutputs();
   if (gathered_.empty()) return;
   for (auto& [rule, quads] : std::exchange(gathered_, {})) {
     groupQuads(quads);
@@ -151,17 +161,28 @@ void Session::betweenSteps() {
   const auto now = std::chrono::steady_clock::now();
   if (outputs == nullptr || now - lastFlush_ < kLongestDelay) return;
   lastFlush_ = now;
-  outputs->flush();
+  flushOutputs();
 }
 
 void Session::whileWaiting() {
   poll();
   runtime.tick();
+  flushOutputs();
+  if (onIdle) onIdle();
+}
+
+void Session::flushOutputs() {
   if (outputs != nullptr) outputs->flush();
+  if (postbox != nullptr) postbox->flush();
+}
+
+nats::Patience Session::patience() {
+  return {settings_.remote.timeout, [this] { poll(); }, [this](const std::string& message) { say(message); }};
 }
 
 void Session::mark(Marks& marks) const {
   if (onMark) onMark(marks);
+  if (postbox != nullptr) postbox->mark(marks);
   if (outputs != nullptr) outputs->mark(marks);
   for (const Input& input : inputs_) input.reader->mark(marks);
   for (const auto& entry : gathered_) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <list>
 
+#include "engine/exchange/postbox.hpp"
 #include "engine/inspect/lint.hpp"
 #include "engine/session/script.hpp"
 
@@ -22,8 +23,7 @@ class Session final : private Listener, private Outside {
     std::function<void(const RuleInfo&, bool answer)> onBoolean;
     std::function<void(const RuleInfo&, const std::vector<Quad>&)> onQuads;
     std::function<void(const RuleInfo&, const std::vector<Quad>&)> onFiring;  ///< the same quads, a firing at a time
-    std::function<void()> onBatchEnd;
-    std::function<void(const std::string&)> onMessage;  ///< else they go to standard error
+    std::function<void(const std::string&)> onMessage;                        ///< else they go to standard error
   };
 
   /// An input that is being read.
@@ -32,6 +32,7 @@ class Session final : private Listener, private Outside {
     Mode mode;
     std::shared_ptr<const Intake> intake;
     std::string name;
+    bool isShared = false;  ///< with other workers, so that only one partition of it is for this one
   };
 
   Session();
@@ -45,6 +46,8 @@ class Session final : private Listener, private Outside {
   void notice(const RuleFile& file, bool isStanding);
   /// The IRI that an option means, which may use the prefixes seen so far.
   std::string expand(const std::string& written, const Mode& mode) const;
+  /// With its property expanded.
+  Partitioning partitioning() const;
 
   /// These stay valid until close().
   Input& open(const std::string& location, std::optional<GraphFormat> format, const Mode& mode);
@@ -53,8 +56,14 @@ class Session final : private Listener, private Outside {
   std::shared_ptr<const Intake> intakeOf(const Mode& mode) const;
   /// Reads a unit, and unless `onlyChecks` processes it. Returns false at the end of the input.
   bool takeUnit(Input& input, bool onlyChecks = false);
+  /// Only reads one, which is empty if it was malformed and is skipped.
+  bool readUnit(Input& input);
 
   void say(const std::string& message);
+  /// For the links to NATS servers on this session's thread.
+  nats::Patience patience();
+  /// Writes out what waits, and lets real time pass.
+  void whileWaiting();
   void interrupt() { isInterrupted_ = true; }
   bool isInterrupted() const { return isInterrupted_; }
 
@@ -64,8 +73,10 @@ class Session final : private Listener, private Outside {
   Prefixes prefixes;
   Lint lint;
   Outputs* outputs = nullptr;
+  Postbox* postbox = nullptr;
   std::function<void()> onPulse;  ///< called several times a second while it works or waits
   std::function<void()> beforeMessage;
+  std::function<void()> onIdle;  ///< called before it waits for input
   std::uint64_t skipped = 0;
   std::uint64_t scopes = 0;  ///< of blank nodes, so far
   bool loadsFiles = true;
@@ -103,7 +114,9 @@ class Session final : private Listener, private Outside {
   parser::ReaderOptions readerOptions(const std::string& name, const std::string& defaultBase, const Mode& mode) const;
   Input& open(std::unique_ptr<parser::PieceReader> reader, const std::string& name, const Mode& mode);
   void addPrefix(const std::string& prefix, const std::string& iri);
-  void whileWaiting();
+  void flushOutputs();
+  void skip(const Input& input, const parser::SyntaxError& error);
+  bool isForAnotherWorker(std::span<const Quad> quads);
   void watch(const Input& input, std::span<const Quad> quads, bool onlyChecks);
 
   Settings settings_;

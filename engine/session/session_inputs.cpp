@@ -65,7 +65,9 @@ Session::Input& Session::open(const std::string& location, std::optional<GraphFo
   const OpenReader opener = [&](const OnWait& onWait) { return readerOf(location, format, mode, onWait, true); };
   const OnWait onWait = [this] { whileWaiting(); };
   const bool isThreaded = settings_.threads > 1 && !isRemote(location);
-  return open(isThreaded ? readAhead(opener, onWait) : opener(onWait), displayName(location), mode);
+  Input& input = open(isThreaded ? readAhead(opener, onWait) : opener(onWait), displayName(location), mode);
+  input.isShared = settings_.partitioning.own && settings_.partitioning.count > 0 && !mode.isBackground;
+  return input;
 }
 
 Session::Input& Session::openText(std::string_view text, const std::string& name, GraphFormat format,
@@ -130,20 +132,44 @@ void Session::watch(const Input& input, std::span<const Quad> quads, bool onlyCh
   }
 }
 
+/// Such a unit still tells the time.
+bool Session::isForAnotherWorker(std::span<const Quad> quads) {
+  const Partitioning shares = partitioning();
+  if (shares.partitionOf(quads, runtime.terms().iri(shares.property), runtime.terms()).value_or(*shares.own) ==
+      shares.own)
+    return false;
+  if (runtime.time.isUsed) runtime.hearOf(runtime.timeline.stamps.stampOf(quads));
+  return true;
+}
+
+void Session::skip(const Input& input, const parser::SyntaxError& error) {
+  if (!input.mode.skipsErrors) throw error;
+  ++skipped;
+  say(error.what());
+  runtime.rest();
+}
+
+bool Session::readUnit(Input& input) {
+  try {
+    return input.reader->next();
+  } catch (const parser::SyntaxError& error) {
+    input.reader->quads().clear();
+    skip(input, error);
+    return true;
+  }
+}
+
 bool Session::takeUnit(Input& input, bool onlyChecks) {
   try {
     if (!input.reader->next()) return false;
     watch(input, input.reader->quads(), onlyChecks);
-    if (onlyChecks) {
+    if (onlyChecks || (input.isShared && isForAnotherWorker(input.reader->quads()))) {
       runtime.rest();
     } else {
       runtime.submit(input.reader->quads(), input.intake, input.reader->place());
     }
   } catch (const parser::SyntaxError& error) {
-    if (!input.mode.skipsErrors) throw;
-    ++skipped;
-    say(error.what());
-    runtime.rest();
+    skip(input, error);
   }
   return true;
 }

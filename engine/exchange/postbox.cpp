@@ -1,0 +1,76 @@
+#include "engine/exchange/postbox.hpp"
+
+#include <ctime>
+
+#include "engine/io/firing_json.hpp"
+
+namespace weir::engine {
+
+Postbox::Postbox(const OutputOptions& options, const Partitioning& partitioning, std::uint64_t sender,
+                 Dictionary& terms, const Stamps& stamps, Send send)
+    : words_(terms),
+      rows_(isNats(options.select.path) ? options.select.path : ""),
+      answers_(isNats(options.ask.path) ? options.ask.path : ""),
+      send_(std::move(send)),
+      spreads_(partitioning.spreads()) {
+  const std::string& target = options.construct.path;
+  if (!isNats(target)) return;
+  events_.emplace(nats::Address::parse(target).subject, partitioning, sender, terms, stamps,
+                  [this, target](std::vector<nats::Message> messages) {
+                    spreads_ ? send_(target, std::move(messages)) : post(target, std::move(messages[0]));
+                  });
+}
+
+void Postbox::post(const std::string& target, nats::Message message) {
+  constexpr std::size_t kMostWaiting = 256;
+  std::vector<nats::Message>& messages = waiting_[target];
+  messages.push_back(std::move(message));
+  if (messages.size() == kMostWaiting) send_(target, std::exchange(messages, {}));
+}
+
+void Postbox::postJson(const std::string& target, const std::string& members) {
+  post(target, {nats::Address::parse(target).subject,
+                {{"Content-Type", "application/json"}},
+                "{" + members + "}",
+                {},
+                std::time(nullptr)});
+}
+
+void Postbox::onRow(const RuleInfo& rule, const Id* row, bool isAdded) {
+  if (rows_.empty()) return;
+  std::string members;
+  appendRowMembers(rule, row, isAdded, words_, members);
+  postJson(rows_, members);
+}
+
+void Postbox::onBoolean(const RuleInfo& rule, bool answer) {
+  if (answers_.empty()) return;
+  std::string members;
+  appendAnswerMembers(rule, answer, members);
+  postJson(answers_, members);
+}
+
+void Postbox::endBatch() {
+  if (quads_.empty()) return;
+  std::vector<Quad> quads = std::exchange(quads_, {});
+  groupQuads(quads);
+  for (auto first = quads.begin(); first != quads.end();) {
+    const auto end =
+        std::find_if(first, quads.end(), [&](const Quad& quad) { return quad[kGraph] != (*first)[kGraph]; });
+    events_->addUnit({std::exchange(first, end), end});
+  }
+  if (!spreads_) events_->flush();
+}
+
+void Postbox::flush() {
+  if (events_) events_->flush();
+  for (auto& [target, messages] : waiting_) {
+    if (!messages.empty()) send_(target, std::exchange(messages, {}));
+  }
+}
+
+void Postbox::mark(Marks& marks) const {
+  for (const Quad& quad : quads_) marks.addAll(quad);
+}
+
+}  // namespace weir::engine

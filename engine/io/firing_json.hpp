@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "engine/rdf/term_writer.hpp"
+#include "engine/runtime/listener.hpp"
+
+/// What one firing has put out, as members of a JSON object whose braces are the caller's.
+namespace weir::engine {
+
+void appendRowMembers(const RuleInfo& rule, const Id* row, bool isAdded, const TermWriter& terms, std::string& out);
+void appendAnswerMembers(const RuleInfo& rule, bool answer, std::string& out);
+void appendQuadMembers(const RuleInfo& rule, std::span<const Quad> quads, const TermWriter& terms, std::string& out);
+
+}  // namespace weir::engine

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "engine/rdf/dictionary.hpp"
+
+namespace weir::engine {
+
+/// The triples of the quads, for clients that take nothing else. Throws Error for a property that does not end in an
+/// XML name.
+std::string rdfXmlText(std::span<const Quad> quads, const Dictionary& terms);
+
+}  // namespace weir::engine

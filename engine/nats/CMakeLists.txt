@@ -1,0 +1,1 @@
+weir_layer(nats USES base LIBRARIES PkgConfig::weir_broker)

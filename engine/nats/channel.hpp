@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/nats/connection.hpp"
+
+namespace weir::engine::nats {
+
+/// Gives each message of a subject once and in order, whatever happens to the servers.
+class Reader {
+ public:
+  Reader(Address address, std::uint64_t after, Patience patience)
+      : link_(std::move(address), std::move(patience)), last_(after) {}
+
+  /// Acknowledges the messages of the call before, and waits a moment for more.
+  std::vector<Message> next();
+
+ private:
+  Link link_;
+  std::uint64_t last_;
+};
+
+/// Stores each message once, whatever happens to the servers.
+class Writer {
+ public:
+  Writer(Address address, Patience patience) : link_(std::move(address), std::move(patience)) {}
+
+  /// `mayBeStored` is for those that an earlier process may have sent. Throws Refusal for one that is too large, and
+  /// Error when patience has run out.
+  void send(std::vector<Message> messages, bool mayBeStored = false);
+
+ private:
+  Link link_;
+};
+
+}  // namespace weir::engine::nats

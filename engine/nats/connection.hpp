@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+
+#include "engine/nats/message.hpp"
+#include "parser/error.hpp"
+
+namespace weir::engine::nats {
+
+/// A failure that trying again will not mend.
+class Refusal : public parser::Error {
+ public:
+  using Error::Error;
+};
+
+/// One connection to one of the servers. Each function makes one try, and throws Error if that fails. The connection
+/// is never resumed, since a message that was buffered meanwhile could overtake one that was lost.
+class Connection {
+ public:
+  /// Where a consumer starts: after a message, or else at a time.
+  struct Start {
+    std::uint64_t after = 0;
+    std::optional<std::int64_t> seconds;
+  };
+
+  /// Adds the other members of the cluster to `servers`.
+  explicit Connection(std::vector<std::string>& servers);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  /// Returns when all are stored. A subject that no stream has gets one.
+  void publish(std::span<const Message> messages);
+  /// Starts a new consumer, and returns how many messages wait for it.
+  std::uint64_t follow(const std::string& subject, Start start);
+  /// The consumer's next messages, or none after a moment. Throws if one has been lost on its way.
+  std::vector<Message> fetch();
+  /// For all that have been fetched.
+  void acknowledge();
+
+ private:
+  struct Handles;
+
+  const std::string& streamOf(const std::string& subject);
+  void unfollow();
+
+  std::unique_ptr<Handles> handles_;
+  std::map<std::string, std::string> streams_;
+  std::string stream_;
+  std::string consumer_;
+  std::string lastReply_;
+  std::uint64_t delivered_ = 0;
+  unsigned idleFetches_ = 0;
+};
+
+/// A connection that is made anew whenever it fails.
+class Link {
+ public:
+  Link(Address address, Patience patience) : address_(std::move(address)), patience_(std::move(patience)) {}
+
+  /// Tries until `work` succeeds. Its second argument tells whether the connection is new.
+  void run(const std::function<void(Connection&, bool isNew)>& work);
+  const Address& address() const { return address_; }
+  const Patience& patience() const { return patience_; }
+
+ private:
+  Address address_;
+  Patience patience_;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace weir::engine::nats

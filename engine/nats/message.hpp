@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Channels between machines, on NATS JetStream.
+namespace weir::engine::nats {
+
+/// nats://[USER:PASSWORD@]HOST[:PORT][,…]/SUBJECT
+struct Address {
+  std::vector<std::string> servers;
+  std::string subject;
+
+  /// Throws Error.
+  static Address parse(std::string_view text);
+  /// Without any password.
+  std::string shown() const;
+};
+
+struct Message {
+  std::string subject;
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::string body;
+  std::string id;              ///< the same message is stored once, however often it is sent
+  std::int64_t madeAt = 0;     ///< in seconds since 1970; it cannot have been sent before
+  std::uint64_t sequence = 0;  ///< of one that has been read
+
+  /// Empty if there is none.
+  std::string header(std::string_view name) const;
+};
+
+/// How long to go on trying while the servers do not answer.
+struct Patience {
+  std::optional<std::chrono::milliseconds> limit;
+  std::function<void()> onWait;  ///< called between tries; it may throw
+  std::function<void(const std::string&)> onWarning;
+};
+
+}  // namespace weir::engine::nats

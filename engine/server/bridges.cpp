@@ -1,0 +1,193 @@
+#include "engine/server/bridges.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/exchange/courier.hpp"
+#include "engine/server/routes.hpp"
+#include "engine/session/over_nats.hpp"
+#include "parser/unicode.hpp"
+
+namespace weir::engine {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool isRuleFile(const nats::Message& message) {
+  const std::string kind = message.header("Weir-Kind");
+  return kind == "rules" || kind == "entailment";
+}
+
+/// Throws Error or http::Refusal.
+std::pair<Command, Pieces> commandOf(const nats::Message& message, const std::string& name, std::size_t source,
+                                     const Setup& setup) {
+  const Envelope envelope = Envelope::of(message);
+  const Mode& mode = setup.modeOf(source);
+  Command command{static_cast<Command::Kind>(envelope.kind), message.body, envelope.hasRules() ? envelope.name : name};
+  command.base =
+      envelope.base.empty() ? (mode.base.empty() ? name.substr(0, name.find('#')) : mode.base) : envelope.base;
+  command.format = envelope.format;
+  command.source = source;
+  command.clock = envelope.clock;
+  if (!mode.scopesBlanksToUnit) command.scope = envelope.scope;
+  if (envelope.hasRules()) checkRuleFileName(command.name);
+  Pieces pieces = envelope.hasRules() ? Pieces() : readPieces(command, setup);
+  return {std::move(command), std::move(pieces)};
+}
+
+}  // namespace
+
+Bridges::Bridges(const Script& script, const Setup& setup, Keeper& keeper, Desk& desk)
+    : script_(script), setup_(setup), keeper_(keeper), desk_(desk) {
+  std::size_t source = 0;
+  std::vector<std::function<void()>> works;
+  for (const Action& action : script.actions) {
+    if (!isNats(action.value)) continue;
+    const nats::Address address = inputAddress(action.value, script.settings.partitioning);
+    works.emplace_back([this, address, number = ++source, after = keeper.journal.positionIn(address.subject)] {
+      follow(address, number, after);
+    });
+  }
+  if (Postbox::isNeeded(script.outputs))
+    works.emplace_back([this, sender = keeper.machine().sender] { deliver(sender); });
+  keeper.onLetters = [this] {
+    const std::lock_guard lock(mutex_);
+    hasLetters_ = true;
+    changed_.notify_all();
+  };
+  for (std::function<void()>& work : works) start(std::move(work));
+}
+
+Bridges::~Bridges() {
+  keeper_.onLetters = {};
+  isStopping_ = true;
+  sendsUntil_ = std::chrono::steady_clock::now();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Bridges::windDown() {
+  isStopping_ = true;
+  sendsUntil_ = std::chrono::steady_clock::now() + 5s;
+}
+
+void Bridges::rethrow() {
+  const std::lock_guard lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Bridges::start(std::function<void()> work) {
+  ++running_;
+  threads_.emplace_back([this, run = std::move(work)] {
+    try {
+      run();
+    } catch (const Stopped&) {
+      // That is how it ends.
+    } catch (const std::exception&) {
+      const std::lock_guard lock(mutex_);
+      failure_ = std::current_exception();
+    }
+    --running_;
+  });
+}
+
+void Bridges::checkStop() const {
+  if (isStopping_) throw Stopped{};
+}
+
+http::Response Bridges::insist(const Desk::Job& job) {
+  for (;; std::this_thread::sleep_for(200ms)) {
+    http::Response response = desk_.call(job);
+    if (response.status < http::kInternalError) return response;
+    checkStop();
+  }
+}
+
+void Bridges::take(std::span<const nats::Message> messages, const nats::Address& address, std::size_t source) {
+  const auto nameOf = [&](const nats::Message& message) {
+    return fmt::format("{}#{}", address.shown(), message.sequence);
+  };
+  const auto skip = [&](const nats::Message& message, std::string_view cause) {
+    keeper_.say(fmt::format("{} is skipped: {}", nameOf(message), parser::trimmed(cause)));
+  };
+  const bool isData = !isRuleFile(messages[0]);
+  std::vector<std::pair<const nats::Message*, std::pair<Command, Pieces>>> commands;
+  std::size_t size = 0;
+  for (const nats::Message& message : messages) {
+    try {
+      commands.emplace_back(&message, commandOf(message, nameOf(message), source, setup_));
+      size += message.body.size();
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      skip(message, error.what());
+    }
+  }
+  const auto apply = [&](Keeper& keeper) {
+    for (auto [message, parsed] : commands) {
+      try {
+        keeper.apply(parsed.first, std::move(parsed.second));
+      } catch (const Error& error) {
+        if (!isData) throw;
+        skip(*message, error.what());
+      }
+    }
+    keeper.journal.setPosition(address.subject, static_cast<Journal::Number>(messages.back().sequence));
+    return http::Response();
+  };
+  const Desk::Job job{isData ? Desk::Job::Kind::Grouped : Desk::Job::Kind::Write, apply, {}, size};
+  const http::Response response = insist(job);
+  if (response.status == http::kOk) return;
+  skip(messages[0], response.body);
+  commands.clear();
+  insist(job);
+}
+
+void Bridges::follow(const nats::Address& address, std::size_t source, std::uint64_t after) {
+  for (nats::Reader reader(address, after, {{}, [this] { checkStop(); }, keeper_.say});;) {
+    const std::vector<nats::Message> messages = reader.next();
+    checkStop();
+    for (auto first = messages.begin(); first != messages.end();) {
+      const auto end = std::max(first + 1, std::find_if(first, messages.end(), isRuleFile));
+      take({std::exchange(first, end), end}, address, source);
+    }
+  }
+}
+
+void Bridges::deliver(std::uint64_t sender) {
+  constexpr Journal::Number kAtOnce = 256;
+  const auto checkTime = [this] {
+    if (std::chrono::steady_clock::now() >= sendsUntil_.load()) throw Stopped{};
+  };
+  Courier courier(sender, {{}, checkTime, keeper_.say});
+  const OutputOptions& outputs = script_.outputs;
+  const std::map<std::string, std::string> targets{
+      {"construct", outputs.construct.path}, {"select", outputs.select.path}, {"ask", outputs.ask.path}};
+  std::vector<std::pair<Journal::Number, std::string>> letters;
+  Journal::Number sent = 0;
+  const auto exchange = [&](Keeper& keeper) {
+    if (sent != 0) keeper.journal.clearOutbox(sent);
+    letters = keeper.journal.firstInOutbox(kAtOnce);
+    return http::Response();
+  };
+  // Only the first letters can have been on their way when an earlier process ended.
+  for (bool mayBeStored = true;; mayBeStored = false, checkTime()) {
+    const bool isLast = isStopping_ && running_ == 1;
+    insist({Desk::Job::Kind::Grouped, exchange});
+    sent = letters.empty() ? 0 : letters.back().first;
+    if (letters.empty() && isLast) return;
+    std::map<std::string, std::vector<nats::Message>> byTarget;
+    for (const auto& [number, bytes] : letters) {
+      Letter letter;
+      Archive::reading(nullptr, bytes)(letter);
+      letter.message.id = fmt::format("{}-{}-{:x}", sender, number, checksumOf(letter.message.body));
+      if (!isNats(targets.at(letter.target)))
+        throw Error(
+            fmt::format("the state has results to send, so --{}-output needs its nats:// address", letter.target));
+      byTarget[targets.at(letter.target)].push_back(std::move(letter.message));
+    }
+    for (const auto& [target, messages] : byTarget) courier.sendWhatFits(target, messages, mayBeStored);
+    std::unique_lock lock(mutex_);
+    while (letters.empty() && !std::exchange(hasLetters_, false) && !isStopping_) changed_.wait_for(lock, 100ms);
+  }
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <thread>
+
+#include "engine/server/desk.hpp"
+
+namespace weir::engine {
+
+/// The threads between a server and NATS. A message is acknowledged when it is stored together with its place in the
+/// stream; a result is sent when it is stored, under an id that is stored with it.
+class Bridges {
+ public:
+  /// On the engine's thread.
+  Bridges(const Script& script, const Setup& setup, Keeper& keeper, Desk& desk);
+  Bridges(const Bridges&) = delete;
+  Bridges& operator=(const Bridges&) = delete;
+  /// The desk must be working, or closed for good.
+  ~Bridges();
+
+  /// Takes no more input, and sends what is owed for a few seconds more.
+  void windDown();
+  bool isDone() const { return running_ == 0; }
+  /// Throws what has ended a thread, if anything has.
+  void rethrow();
+
+ private:
+  struct Stopped {};
+
+  void start(std::function<void()> work);
+  void follow(const nats::Address& address, std::size_t source, std::uint64_t after);
+  /// Stores messages that are all data, or one that is a rule file.
+  void take(std::span<const nats::Message> messages, const nats::Address& address, std::size_t source);
+  void deliver(std::uint64_t sender);
+  /// Until the job is not refused for want of room.
+  http::Response insist(const Desk::Job& job);
+  void checkStop() const;
+
+  const Script& script_;
+  const Setup& setup_;
+  Keeper& keeper_;
+  Desk& desk_;
+  std::vector<std::thread> threads_;
+  std::atomic<int> running_ = 0;
+  std::atomic<bool> isStopping_ = false;
+  std::atomic<std::chrono::steady_clock::time_point> sendsUntil_{std::chrono::steady_clock::time_point::max()};
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool hasLetters_ = true;
+  std::exception_ptr failure_;
+};
+
+}  // namespace weir::engine

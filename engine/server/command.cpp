@@ -1,0 +1,48 @@
+#include "engine/server/command.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/session/over_nats.hpp"
+
+namespace weir::engine {
+
+Command Command::of(const Journal::Entry& entry) {
+  Command command;
+  Archive::reading(nullptr, std::string(entry.head))(command);
+  command.text = entry.body;
+  return command;
+}
+
+Mode Command::modeIn(const Setup& setup) const {
+  return modeFor(kind == Kind::Background ? Envelope::Kind::Background : Envelope::Kind::Events, setup.modeOf(source));
+}
+
+Pieces readPieces(const Command& command, const Setup& setup) {
+  const Mode mode = command.modeIn(setup);
+  const parser::Limits& limits = setup.settings.limits;
+  parser::ReaderOptions options{{command.name, command.base, setup.settings.instans, limits}};
+  options.wholeDocument = mode.unit == UnitKind::Document;
+  options.tracksPlaces = true;
+  const auto reader = makePieceReader(std::make_unique<parser::StringSource>(command.text), command.format, options);
+  // Compression and prefixes can make a small text into any amount of data.
+  const std::uint64_t most = std::max(limits.unitSize, parser::Limits{}.unitSize) + 8 * command.text.size();
+  Pieces pieces;
+  std::uint64_t size = 0;
+  for (parser::Piece piece; reader->next(piece); pieces.push_back(piece)) {
+    for (parser::Piece::Term& term : piece.terms) term.hash = Dictionary::hashText(piece.textOf(term));
+    size += sizeof piece + piece.text.size() + piece.terms.size() * sizeof(parser::Piece::Term) +
+            piece.quads.size() * sizeof(parser::Piece::Quad);
+    if (size > most) {
+      throw parser::SyntaxError(
+          fmt::format("{}: it unfolds to more than {} bytes (--max-unit-size); send it in parts", command.name, most));
+    }
+  }
+  return pieces;
+}
+
+Journal::Number journalTime(Nanoseconds time) {
+  constexpr Nanoseconds kMillisecond = 1'000'000;
+  return static_cast<Journal::Number>(std::clamp<Nanoseconds>(floorDivide(time, kMillisecond), INT64_MIN, INT64_MAX));
+}
+
+}  // namespace weir::engine

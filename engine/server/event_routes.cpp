@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include "engine/server/routes.hpp"
+
+namespace weir::engine {
+namespace {
+
+/// The retained events, in the order of their arrival.
+class HistoryStream final : public http::Stream, public std::enable_shared_from_this<HistoryStream> {
+ public:
+  explicit HistoryStream(Call& call)
+      : channel_(call.parameters.first("channel").value_or("")),
+        from_(call.time("from")),
+        to_(call.time("to")),
+        errand_(call.service.desk) {}
+
+  std::optional<Part> next(const Wake& wake) override {
+    return errand_.poll(wake, [self = shared_from_this()](Keeper& keeper) { return self->read(keeper); });
+  }
+
+ private:
+  void write(Command command, Machine& machine, std::string& out) const {
+    const Dictionary& terms = machine.session.runtime.terms();
+    const Mode& mode = machine.setup.modeOf(command.source);
+    const bool isAllOn = channel_.empty() || (mode.channel && machine.session.expand(*mode.channel, mode) == channel_);
+    for (Machine::Unit& unit : machine.unitsOf(command, readPieces(command, machine.setup))) {
+      const std::optional<Nanoseconds>& time = unit.stamp.time;
+      if ((from_ || to_) && (!time || time < from_ || (to_ && time >= to_))) continue;
+      std::erase_if(unit.quads, [&](const Quad& quad) {
+        return !isAllOn && (terms[quad[kGraph]].type != Type::Iri || !terms[quad[kGraph]].text().starts_with(channel_));
+      });
+      out += graphText(unit.quads, GraphFormat::TriG, terms);
+    }
+  }
+
+  /// A little at a time, so that the stream goes on meanwhile.
+  Part read(Keeper& keeper) {
+    constexpr std::size_t kBytesAtOnce = std::size_t{256} << 10U;
+    if (!last_) last_ = keeper.journal.lastEntry();
+    Part part{{}, Then::End};
+    std::size_t size = 0;
+    keeper.journal.forEachInHistory(after_, keeper.cutoff(), from_ ? journalTime(*from_) : INT64_MIN,
+                                    [&](Journal::Number number, const Journal::Entry& entry) {
+                                      if (size >= kBytesAtOnce) part.then = Then::More;
+                                      if (size >= kBytesAtOnce || number > *last_) return false;
+                                      write(Command::of(entry), keeper.machine(), part.text);
+                                      size += entry.body.size() + entry.head.size();
+                                      after_ = number;
+                                      return true;
+                                    });
+    return part;
+  }
+
+  std::string channel_;
+  std::optional<Nanoseconds> from_;
+  std::optional<Nanoseconds> to_;
+  Journal::Number after_ = 0;
+  std::optional<Journal::Number> last_;
+  Errand errand_;
+};
+
+}  // namespace
+
+void postEvents(Call& call) {
+  call.allowOnly({});
+  const std::optional<GraphFormat> format = graphFormatOfMediaType(call.request.mediaType());
+  if (!format) {
+    throw http::Refusal(http::kUnsupportedType,
+                        "the Content-Type must be application/trig, text/turtle, application/n-quads, "
+                        "application/n-triples or application/rdf+xml");
+  }
+  const auto parsed =
+      std::make_shared<std::pair<Command, Pieces>>(call.command(Command::Kind::Events, "events"), Pieces());
+  parsed->first.format = *format;
+  parsed->second = readPieces(parsed->first, call.service.setup);
+  const auto apply = [parsed](Keeper& keeper) {
+    const Machine::Outcome outcome = keeper.apply(parsed->first, std::move(parsed->second));
+    return http::Response::json(http::kOk, fmt::format(R"({{"units":{},"quads":{},"late":{}{}}})", outcome.units,
+                                                       outcome.quads, outcome.late, jsonMessages(outcome)));
+  };
+  call.submit(Desk::Job::Kind::Grouped, call.once(parsed->first, apply), parsed->first.text.size());
+}
+
+void getEvents(Call& call) {
+  call.allowOnly({"channel", "from", "to"});
+  call.respond({http::kOk, "application/trig", {}, {}, std::make_shared<HistoryStream>(call)});
+}
+
+}  // namespace weir::engine

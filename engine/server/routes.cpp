@@ -1,0 +1,142 @@
+#include "engine/server/routes.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/session/option_values.hpp"
+#include "parser/unicode.hpp"
+
+namespace weir::engine {
+namespace {
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  ///< a * stands for one segment
+  void (*serve)(Call&);
+};
+
+constexpr std::array kRoutes{
+    Route{"POST", "/events", postEvents},
+    Route{"GET", "/events", getEvents},
+    Route{"GET", "/rules", listRules},
+    Route{"GET", "/rules/*", getRules},
+    Route{"PUT", "/rules/*", putRules},
+    Route{"DELETE", "/rules/*", deleteRules},
+    Route{"GET", "/rules/*/results", getResults},
+    Route{"GET", "/sparql", serveSparql},
+    Route{"POST", "/sparql", serveSparql},
+    Route{"GET", "/health", getHealth},
+    Route{"GET", "/metrics", getMetrics},
+    Route{"GET", "/page/network", getNetwork},
+    Route{"GET", "/page/app.js", getPage},
+    Route{"GET", "/page/diagram.js", getPage},
+    Route{"GET", "/page/style.css", getPage},
+    Route{"GET", "/", getPage},
+};
+
+/// What the * stands for, if the path fits.
+std::optional<std::string_view> fit(std::string_view path, std::string_view pattern) {
+  if (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  const std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return path == pattern ? std::optional("") : std::nullopt;
+  if (!path.starts_with(pattern.substr(0, star))) return {};
+  const std::string_view name = path.substr(star, path.find('/', star) - star);
+  return !name.empty() && path.substr(star + name.size()) == pattern.substr(star + 1) ? std::optional(name)
+                                                                                      : std::nullopt;
+}
+
+}  // namespace
+
+bool isPublic(const http::Request& request) {
+  return std::any_of(kRoutes.begin(), kRoutes.end(), [&](const Route& route) {
+    return (route.serve == getPage || route.serve == getHealth) && fit(request.path, route.path);
+  });
+}
+
+void route(Service& service, http::Request request, http::Respond respond) {
+  std::vector<std::string_view> allowed;
+  for (const Route& route : kRoutes) {
+    const std::optional<std::string_view> name = fit(request.path, route.path);
+    if (name) allowed.push_back(route.method);
+    if (!name || route.method != request.method) continue;
+    Call call{service,
+              {},
+              http::Fields::decode(request.query, {"from", "to"}),
+              parser::percentDecode(*name),
+              std::move(respond)};
+    call.request = std::move(request);
+    try {
+      return route.serve(call);
+    } catch (const Error& error) {
+      throw http::Refusal(http::kBadRequest, error.what());
+    } catch (const http::Refusal& refusal) {
+      if (refusal.response.status == http::kUnavailable) ++service.overloads;
+      throw;
+    }
+  }
+  if (allowed.empty())
+    throw http::Refusal(http::kNotFound, fmt::format("there is nothing at {}", parser::excerpt(request.path)));
+  const std::string methods = fmt::format("{}", fmt::join(allowed, ", "));
+  throw http::Refusal(http::kMethodNotAllowed, "this takes " + methods, {{"Allow", methods}});
+}
+
+Command Call::command(Command::Kind kind, std::string label) {
+  const std::string& base = service.setup.modes[0].base;
+  return {kind, std::move(request.body), std::move(label),
+          base.empty() ? "http://" + request.header("host") + parser::percentEncode(request.path, "/%") : base};
+}
+
+void Call::allowOnly(std::initializer_list<std::string_view> names) const {
+  for (const auto& parameter : parameters) {
+    if (std::find(names.begin(), names.end(), parameter.first) != names.end()) continue;
+    throw http::Refusal(http::kBadRequest,
+                        fmt::format("there is no parameter \"{}\" here{}{}", parser::excerpt(parameter.first),
+                                    names.size() > 0 ? "; there are: " : "", fmt::join(names, ", ")));
+  }
+}
+
+std::optional<Nanoseconds> Call::time(std::string_view parameter) const {
+  const std::string text = parameters.first(parameter).value_or("");
+  try {
+    return text.empty() ? std::nullopt : std::optional(value::instant(text));
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", parameter, error.what()));
+  }
+}
+
+std::function<http::Response(Keeper&)> Call::once(const Command& command,
+                                                  std::function<http::Response(Keeper&)> work) const {
+  constexpr std::size_t kLongestKey = 1024;
+  const std::string key = request.header("idempotency-key");
+  if (key.empty()) return work;
+  if (key.size() > kLongestKey) throw Error(fmt::format("an Idempotency-Key has at most {} bytes", kLongestKey));
+  return [key, checksum = Journal::Number{checksumOf(command.text)}, first = std::move(work)](Keeper& keeper) {
+    const std::optional<Journal::Receipt> receipt = keeper.journal.receiptFor(key, keeper.cutoff());
+    if (receipt && receipt->checksum != checksum) throw Error("this Idempotency-Key has been used for another body");
+    if (receipt && receipt->reply.empty())
+      return http::Response{http::kNoContent, {}, {}, {{"Idempotent-Replayed", "true"}}};
+    if (receipt)
+      return http::Response{http::kOk, "application/json", receipt->reply, {{"Idempotent-Replayed", "true"}}};
+    http::Response response = first(keeper);
+    keeper.journal.addReceipt(key, {checksum, response.body}, journalTime(wallClock()));
+    return response;
+  };
+}
+
+std::string jsonText(std::string_view text) {
+  std::string out;
+  appendQuoted(text, out);
+  return out;
+}
+
+std::string jsonList(const std::vector<std::string>& texts) {
+  std::string out;
+  for (const std::string& text : texts) appendQuoted(text, out.append(out.empty() ? "" : ","));
+  return "[" + out + "]";
+}
+
+std::string jsonMessages(const Machine::Outcome& outcome) {
+  return (outcome.failures.empty() ? "" : R"(,"failures":)" + jsonList(outcome.failures)) +
+         (outcome.warnings.empty() ? "" : R"(,"warnings":)" + jsonList(outcome.warnings));
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/server/subscription.hpp"
+
+namespace weir::engine {
+
+/// What the routes share. It outlasts every request.
+struct Service {
+  const ServerOptions& options;
+  const Setup setup;
+  Desk& desk;
+  SubscriberTallies subscribers;
+  std::atomic<std::uint64_t> overloads = 0;
+};
+
+/// One request, on the listener's thread. What needs the engine goes to the desk.
+struct Call {
+  Service& service;
+  http::Request request;
+  http::Fields parameters;
+  std::string name;  ///< the part of the path that the route leaves open
+  http::Respond respond;
+
+  void submit(Desk::Job::Kind kind, std::function<http::Response(Keeper&)> work, std::size_t size = 0) {
+    service.desk.submit({kind, std::move(work), std::move(respond), size});
+  }
+  /// Takes the body.
+  Command command(Command::Kind kind, std::string label);
+  /// Throws http::Refusal for any other parameter, which is most likely misspelt.
+  void allowOnly(std::initializer_list<std::string_view> names) const;
+  std::optional<Nanoseconds> time(std::string_view parameter) const;
+  /// Makes `work` take effect once for each Idempotency-Key. It must give JSON, or nothing.
+  std::function<http::Response(Keeper&)> once(const Command& command,
+                                              std::function<http::Response(Keeper&)> work) const;
+};
+
+/// Whether anyone may see what is at this path.
+bool isPublic(const http::Request& request);
+/// Throws http::Refusal.
+void route(Service& service, http::Request request, http::Respond respond);
+
+void postEvents(Call& call);
+void getEvents(Call& call);
+void listRules(Call& call);
+void getRules(Call& call);
+void putRules(Call& call);
+void deleteRules(Call& call);
+void getResults(Call& call);
+void serveSparql(Call& call);
+void getHealth(Call& call);
+void getMetrics(Call& call);
+void getNetwork(Call& call);
+void getPage(Call& call);
+
+/// Throws http::Refusal unless it can be a rule file's name.
+void checkRuleFileName(const std::string& name);
+std::string jsonText(std::string_view text);
+std::string jsonList(const std::vector<std::string>& texts);
+/// The members "failures" and "warnings", each after a comma, if there are any.
+std::string jsonMessages(const Machine::Outcome& outcome);
+
+}  // namespace weir::engine

@@ -1,0 +1,168 @@
+// https://www.w3.org/TR/sparql11-protocol/
+#include <fmt/format.h>
+
+#include "engine/server/routes.hpp"
+#include "parser/unicode.hpp"
+
+namespace weir::engine {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, RowFormat>, 6> kRowTypes{
+    {{"application/sparql-results+json", RowFormat::Json},
+     {"application/sparql-results+xml", RowFormat::Xml},
+     {"text/csv", RowFormat::Csv},
+     {"text/tab-separated-values", RowFormat::Tsv},
+     {"application/json", RowFormat::Json},
+     {"application/xml", RowFormat::Xml}}};
+
+/// While it lasts, the engine throws http::Refusal when the time is up.
+class TimeLimit {
+ public:
+  TimeLimit(Session& session, std::chrono::milliseconds length) : session_(session) {
+    session.onPulse = [end = std::chrono::steady_clock::now() + length, length] {
+      if (std::chrono::steady_clock::now() < end) return;
+      throw http::Refusal(
+          http::kUnavailable,
+          fmt::format("this took longer than {} ms (--query-timeout), and has had no effect", length.count()));
+    };
+  }
+  TimeLimit(const TimeLimit&) = delete;
+  TimeLimit& operator=(const TimeLimit&) = delete;
+  ~TimeLimit() { session_.onPulse = {}; }
+
+ private:
+  Session& session_;
+};
+
+class Answering {
+ public:
+  Answering(Machine& machine, const http::Request& request, std::uint64_t mostRows)
+      : machine_(machine), request_(request), mostRows_(mostRows), words_(machine.session.runtime.terms()) {
+    callbacks_.onMessage = [](const std::string&) {};
+  }
+
+  http::Response answer(RuleFile& file) {
+    const RuleInfo info = RuleInfo::of(file.rules[0]);
+    info.constructs ? answerWithGraph(file) : answerWithRows(file, info);
+    if (response_.type.starts_with("text/")) response_.type += "; charset=utf-8";
+    response_.headers.emplace_back("Vary", "Accept");
+    return std::move(response_);
+  }
+
+ private:
+  std::size_t choose(const std::vector<std::string_view>& types) {
+    const std::optional<std::size_t> chosen = request_.preferred(types);
+    if (!chosen)
+      throw http::Refusal(http::kNotAcceptable, fmt::format("this answer comes as {}", fmt::join(types, ", ")));
+    response_.type = types[*chosen];
+    return *chosen;
+  }
+
+  void count(std::uint64_t rows) {
+    if ((rows_ += rows) > mostRows_)
+      throw Error(fmt::format("the answer has more than {} rows (--max-rows); use LIMIT", mostRows_));
+  }
+
+  void answerWithRows(RuleFile& file, const RuleInfo& info) {
+    std::vector<std::string_view> types;
+    std::transform(kRowTypes.begin(), kRowTypes.end(), std::back_inserter(types),
+                   [](const auto& entry) { return entry.first; });
+    const RowFormat format = kRowTypes.at(choose(types)).second;
+    if (info.asks) {
+      callbacks_.onBoolean = [&](const RuleInfo&, bool holds) { writeBoolean(format, holds, response_.body); };
+      return machine_.ask(file, callbacks_);
+    }
+    ast::Select& query = file.rules[0].query;
+    if (query.orderBy.empty() && mostRows_ < query.limit.value_or(UINT64_MAX)) query.limit = mostRows_ + 1;
+    const std::unique_ptr<RowWriter> writer = RowWriter::make(format, info.variables, words_, response_.body);
+    callbacks_.onRow = [&](const RuleInfo&, const Id* row, bool) {
+      count(1);
+      writer->write({row, info.variables.size()});
+    };
+    writer->begin(true);
+    machine_.ask(file, callbacks_);
+    writer->end();
+  }
+
+  void answerWithGraph(const RuleFile& file) {
+    callbacks_.onQuads = [&](const RuleInfo&, const std::vector<Quad>& quads) {
+      count(quads.size());
+      write(quads);
+    };
+    machine_.ask(file, callbacks_);
+    if (response_.type.empty()) write({});
+  }
+
+  void write(std::span<const Quad> quads) {
+    using enum GraphFormat;
+    std::vector formats{Turtle, NTriples, RdfXml, TriG, NQuads};
+    if (std::any_of(quads.begin(), quads.end(), [](const Quad& quad) { return quad[kGraph] != id::kDefaultGraph; }))
+      formats = {TriG, NQuads, Turtle, NTriples, RdfXml};
+    std::vector<std::string_view> types;
+    std::transform(formats.begin(), formats.end(), std::back_inserter(types), mediaTypeOf);
+    response_.body = graphText(quads, formats[choose(types)], words_.terms());
+  }
+
+  Machine& machine_;
+  const http::Request& request_;
+  std::uint64_t mostRows_;
+  std::uint64_t rows_ = 0;
+  TermWriter words_;
+  Session::Callbacks callbacks_;
+  http::Response response_;
+};
+
+/// Brings the three forms of a request to one: a parameter "query" or "update".
+void gatherParameters(Call& call) {
+  http::Request& request = call.request;
+  if (request.method == "GET") {
+    if (call.parameters.first("update"))
+      throw http::Refusal(http::kMethodNotAllowed, "an update needs POST", {{"Allow", "POST"}});
+    return;
+  }
+  const std::string header = parser::lowerCase(request.header("content-type"));
+  if (header.find("charset") != std::string::npos && header.find("utf-8") == std::string::npos)
+    throw http::Refusal(http::kUnsupportedType, "the charset must be UTF-8");
+  const std::string type = request.mediaType();
+  if (type == "application/x-www-form-urlencoded") {
+    for (auto& field : http::Fields::decode(request.body)) call.parameters.push_back(std::move(field));
+  } else if (type == "application/sparql-query" || type == "application/sparql-update") {
+    call.parameters.emplace_back(type.substr(type.find('-') + 1), std::move(request.body));
+  } else {
+    throw http::Refusal(http::kUnsupportedType,
+                        "the Content-Type must be application/sparql-query, application/sparql-update or "
+                        "application/x-www-form-urlencoded");
+  }
+}
+
+}  // namespace
+
+void serveSparql(Call& call) {
+  gatherParameters(call);
+  const http::Fields& parameters = call.parameters;
+  const bool isUpdate = parameters.first("update").has_value();
+  const std::string word = isUpdate ? "update" : "query";
+  if (parameters.all("query").size() + parameters.all("update").size() != 1)
+    throw Error("a request has one query or one update");
+  call.request.body = parameters.all(word)[0];
+  Command command = call.command(isUpdate ? Command::Kind::Update : Command::Kind::Events, word);
+  command.defaultGraphs = parameters.all(isUpdate ? "using-graph-uri" : "default-graph-uri");
+  command.namedGraphs = parameters.all(isUpdate ? "using-named-graph-uri" : "named-graph-uri");
+  const ServerOptions& options = call.service.options;
+  if (isUpdate) {
+    const auto update = [&options, command](Keeper& keeper) mutable {
+      const TimeLimit limit(keeper.machine().session, options.queryTimeout);
+      keeper.apply(command);
+      return http::Response{http::kNoContent};
+    };
+    return call.submit(Desk::Job::Kind::Write, call.once(command, update), command.text.size());
+  }
+  call.submit(Desk::Job::Kind::Read, [&options, command, request = std::move(call.request)](Keeper& keeper) {
+    Machine& machine = keeper.machine();
+    RuleFile file = machine.parse(command, parser::Language::Query);
+    const TimeLimit limit(machine.session, options.queryTimeout);
+    return Answering(machine, request, options.maxRows).answer(file);
+  });
+}
+
+}  // namespace weir::engine

@@ -1,0 +1,119 @@
+#include "engine/session/over_nats.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/exchange/courier.hpp"
+#include "engine/session/preparation.hpp"
+
+namespace weir::engine {
+namespace {
+
+using OpenInput = std::unique_ptr<Session::Input, std::function<void(Session::Input*)>>;
+
+OpenInput closing(Session::Input& input, Session& session) {
+  return {&input, [&session](Session::Input* done) { session.close(*done); }};
+}
+
+void takeMessage(const nats::Message& message, const std::string& name, const Mode& inputMode, Session& session) {
+  Envelope envelope;
+  try {
+    envelope = Envelope::of(message);
+  } catch (const Error& error) {
+    throw parser::SyntaxError(fmt::format("{}: {}", name, error.what()));
+  }
+  if (envelope.hasRules()) {
+    return session.say(
+        fmt::format("{}: warning: only a worker with --state takes rules from NATS, so \"{}\" is left out", name,
+                    parser::excerpt(envelope.name)));
+  }
+  const Mode mode = modeFor(envelope.kind, inputMode);
+  const bool isScoped = envelope.scope && !mode.scopesBlanksToUnit;
+  const std::uint64_t ownScopes = isScoped ? std::exchange(session.scopes, *envelope.scope) : 0;
+  const OpenInput input = closing(session.openText(message.body, name, envelope.format, mode), session);
+  if (isScoped) session.scopes = ownScopes;
+  while (session.takeUnit(*input)) continue;
+  session.runtime.hearOf({envelope.clock});
+}
+
+void sendInput(const Action& action, Session& session, Spreader& spreader) {
+  const OpenInput input = closing(session.open(action.value, action.format, action.mode), session);
+  const std::vector<Quad>& quads = input->reader->quads();
+  while (session.readUnit(*input)) {
+    if (!quads.empty()) action.mode.isBackground ? spreader.addBackground(quads) : spreader.addUnit(quads);
+    session.runtime.rest();
+  }
+}
+
+}  // namespace
+
+nats::Address inputAddress(const std::string& location, const Partitioning& partitioning) {
+  nats::Address address = nats::Address::parse(location);
+  if (partitioning.own) address.subject = Partitioning::subjectOf(address.subject, *partitioning.own);
+  return address;
+}
+
+Mode modeFor(Envelope::Kind kind, Mode mode) {
+  if (kind != Envelope::Kind::Background) return mode;
+  mode.unit = UnitKind::Document;
+  mode.policy = {};
+  mode.graph.clear();
+  mode.isBackground = true;
+  return mode;
+}
+
+void followSubject(const Action& input, Session& session) {
+  const nats::Address address = inputAddress(input.value, session.settings().partitioning);
+  Mode mode = input.mode;
+  if (mode.base.empty()) mode.base = address.shown();
+  for (nats::Reader reader(address, 0, session.patience());; session.whileWaiting()) {
+    for (const nats::Message& message : reader.next()) {
+      try {
+        takeMessage(message, fmt::format("{}#{}", address.shown(), message.sequence), mode, session);
+      } catch (const parser::SyntaxError& error) {
+        if (!mode.skipsErrors) throw;
+        session.say(error.what());
+      }
+    }
+  }
+}
+
+void publish(const Script& script, Session& session) {
+  const ParsedFiles files = prepare(script, session);
+  for (const auto& [action, file] : files) {
+    if (!action->mode.skippedRules.empty() || !action->mode.onlyRules.empty())
+      throw UsageError("weir publish sends rule files whole, so it takes no --skip-rules or --only-rules");
+    session.notice(file, true);
+  }
+  const std::uint64_t sender = newSenderNumber();
+  Courier courier(sender, session.patience());
+  Spreader spreader(nats::Address::parse(script.destination).subject, session.partitioning(), sender,
+                    session.runtime.terms(), session.runtime.timeline.stamps, [&](std::vector<nats::Message> messages) {
+                      courier.send(script.destination, std::move(messages));
+                    });
+  session.onIdle = [&] { spreader.flush(); };
+  const std::unique_ptr<Session, void (*)(Session*)> forget(&session, [](Session* done) { done->onIdle = {}; });
+  try {
+    for (const Action& action : script.actions) {
+      session.adopt(action.mode);
+      if (action.kind == Action::Kind::Input) {
+        sendInput(action, session, spreader);
+        continue;
+      }
+      const RuleFile& file = files.at(&action);
+      spreader.addToAll(
+          {file.isLibrary ? Envelope::Kind::Entailment : Envelope::Kind::Rules, {}, file.name, file.firstBase},
+          file.source->text);
+    }
+  } catch (const parser::SyntaxError&) {
+    // The input ends here, and the good units before it count.
+    spreader.flush();
+    throw;
+  }
+  spreader.flush();
+  if (spreader.lacksKeys()) {
+    session.say(fmt::format("warning: no unit had the property <{}>, so every partition got them all",
+                            parser::excerpt(session.partitioning().property)));
+  }
+}
+
+}  // namespace weir::engine

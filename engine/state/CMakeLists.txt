@@ -1,0 +1,1 @@
+weir_layer(state USES base LIBRARIES PkgConfig::weir_database)

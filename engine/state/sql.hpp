@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <variant>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace weir::engine {
+
+/// The disk has failed, or is full. It is no Error, so that the engine does not take it for a rule's and go on.
+class StorageFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A SQLite database. Its functions throw StorageFailure.
+class Sql {
+ public:
+  /// Bytes are bound as a blob.
+  using Argument = std::variant<std::nullptr_t, std::int64_t, std::string_view>;
+  using Arguments = std::initializer_list<Argument>;
+
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    std::optional<std::int64_t> maybe(int column) const;
+    std::int64_t number(int column) const { return maybe(column).value_or(0); }
+    /// Lasts until the next row.
+    std::string_view bytes(int column) const;
+
+   private:
+    sqlite3_stmt* statement_;
+  };
+
+  /// With no path, it is a temporary file that nothing outlasts.
+  explicit Sql(const std::string& path);
+
+  void script(const std::string& statements);
+  /// Visits the rows for as long as `visit` says so. `text` is a literal, by which its statement is kept.
+  void each(const char* text, Arguments arguments, const std::function<bool(const Row&)>& visit);
+  /// The first value of the first row.
+  std::optional<std::int64_t> number(const char* text, Arguments arguments = {});
+  /// Starts a transaction if there is none. Returns the id of the last row that was inserted.
+  std::int64_t change(const char* text, Arguments arguments = {});
+  bool hasChanges() const;
+  bool commit();
+  void rollBack();
+
+ private:
+  void check(int status) const;
+
+  std::string name_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+  std::map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;
+};
+
+}  // namespace weir::engine

@@ -1,0 +1,239 @@
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "engine/server/machine.hpp"
+#include "engine/session/command_line.hpp"
+#include "tests/random/generator.hpp"
+#include "tests/support/harness.hpp"
+
+// A server's machine that is saved, restored and queried at random, against one that is left alone.
+namespace weir::test {
+namespace {
+
+using engine::Command;
+using engine::Machine;
+
+class Replica {
+ public:
+  explicit Replica(std::vector<std::string> options) {
+    options.insert(options.begin(), "serve");
+    setup_ = engine::Setup::of(engine::parseCommandLine(options, {}));
+    machine_ = std::make_unique<Machine>(setup_);
+    listen();
+  }
+
+  std::string saved() {
+    std::string bytes;
+    machine_->save([&](std::string_view part) { bytes += part; });
+    return bytes;
+  }
+  void restore(std::string bytes) {
+    machine_ = std::make_unique<Machine>(setup_, [&] { return std::exchange(bytes, {}); });
+    listen();
+  }
+  /// Returns whether it was taken. What is refused is undone as a server does it.
+  bool apply(Command command, std::optional<int> from = {}) {
+    const std::string before = command.kind == Command::Kind::Events ? "" : saved();
+    const std::size_t resultsBefore = results.size();
+    const auto replay = [&](const std::function<void(Command)>& visit) {
+      std::for_each(history_.begin(), history_.end(), visit);
+    };
+    try {
+      const bool isData = command.kind == Command::Kind::Events;
+      from ? machine_->applyWithPast(command, *from * engine::kSecond, replay)
+           : machine_->apply(command, isData ? readPieces(command, setup_) : engine::Pieces());
+      if (isData) history_.push_back(command);
+      return true;
+    } catch (const engine::Error&) {
+      if (machine_->isSpoilt()) restore(before);
+      results.resize(resultsBefore);
+      return false;
+    }
+  }
+  Lines ask(const std::string& query) {
+    Lines rows;
+    engine::Session::Callbacks callbacks;
+    callbacks.onMessage = [](const std::string&) {};
+    callbacks.onRow = [&](const engine::RuleInfo& rule, const engine::Id* row, bool) {
+      engine::appendBindings(rule.variables, row, engine::TermWriter(machine_->session.runtime.terms()),
+                             rows.emplace_back());
+    };
+    machine_->ask(machine_->parse({Command::Kind::Events, kPrologue + query, "query"}, parser::Language::Query),
+                  callbacks);
+    machine_->session.runtime.collect();
+    return rows.sorted();
+  }
+
+  std::string results;
+
+ private:
+  void listen() {
+    machine_->startResult = [this](const std::string& file) -> std::string& { return results.append(file); };
+  }
+
+  engine::Setup setup_;
+  std::unique_ptr<Machine> machine_;
+  std::vector<Command> history_;
+};
+
+Command commandOf(Command::Kind kind, const std::string& name, const std::string& text, int step = 0) {
+  Command command{kind, kPrologue + text, name};
+  command.received = step * engine::kSecond;
+  return command;
+}
+
+std::string timedRule(Dice& dice) {
+  const std::function<std::string(char)> expand = [&](char kind) -> std::string {
+    switch (kind) {
+      case 'n': return std::to_string(dice.below(3));
+      case 'm': return std::to_string(2 + dice.below(7));
+      case 'e': return dice.fill({"EVENT ?a { ?e a :T%n ; :key ?k ; :value ?v }"}, expand);
+      case 'f':
+        return dice.fill({"EVENT ?b { ?f a :T%n ; :key ?k ; :value ?w }", "EVENT ?b { ?f :value ?w FILTER (?w > ?v) }"},
+                         expand);
+      case 'P':
+        return dice.fill({"%e SEQ %f", "%e AND %f", "%e SEQ NOT %f", "%e REPEAT 3 SAME (?k)", "%e OR %e",
+                          "%e SEQ NOT %f SEQ EVENT ?c { ?h a :Thing }"},
+                         expand);
+      case 'W':
+        return dice.fill({"WINDOW { %P } ('PT%mS'^^xsd:duration, sliding)", "WINDOW { %P } (%m, count)",
+                          "WINDOW { %P } ('PT%mS'^^xsd:duration, tumbling)"},
+                         expand);
+      case 'w':
+        return dice.fill(
+            {"FROM NAMED WINDOW :w ON :in [RANGE %ms STEP 2s]", "FROM NAMED WINDOW :w ON :in1 [ELEMENTS %m STEP 2]"},
+            expand);
+      case 's': return dice.pick({"RSTREAM", "ISTREAM", "DSTREAM"});
+      default:
+        return dice.pick(
+            {"", "", "\n# @select first\n", "\n# @select last @consume exclusive\n", "\n# @consume exclusive\n"});
+    }
+  };
+  return dice.fill(
+      {"%a SELECT * { %W }", "%a SELECT * { %W }", "SELECT DISTINCT ?k ?v { %W }",
+       "SELECT ?k (COUNT(DISTINCT *) AS ?n) (SUM(?v * 0.1e0) AS ?s) (MAX(?e) AS ?x) { %W } GROUP BY ?k",
+       "SELECT ?e ?v { %W } ORDER BY DESC(?v) ?e LIMIT 3", "SELECT ?e { %W } OFFSET 2 LIMIT 9",
+       "REGISTER %s :out AS SELECT ?k (AVG(?v) AS ?a) %w { WINDOW :w { ?e :key ?k ; :value ?v } } GROUP BY ?k",
+       "REGISTER %s :out AS SELECT ?e (weir:windowEnd() AS ?end) %w { WINDOW :w { ?e a :Thing } }"},
+      expand);
+}
+
+/// Rules whose results depend on chance, or on the order of their instances.
+std::string fickleRule(Dice& dice) {
+  return dice.pick({
+      "SELECT ?e (UUID() AS ?u) (NOW() AS ?t) { GRAPH ?g { ?e :value ?v } }",
+      "INSERT { ?k :tag ?r, [] } WHERE { GRAPH ?g { ?e :key ?k } BIND (RAND() AS ?r) } ; SELECT * { ?k :tag ?r } LIMIT "
+      "50",
+      "SELECT * { { SELECT ?e (BNODE() AS ?b) { GRAPH ?g { ?e :value ?v } } } GRAPH ?h { ?f :key :x } } LIMIT 60",
+      "SELECT * { { SELECT ?e { GRAPH ?g { ?e :value ?v } } LIMIT 2 OFFSET 1 } }",
+      "DELETE { :x :p ?a } INSERT { :y :took ?a, ?e } WHERE { :x :p ?a GRAPH ?g { ?e :value ?v } } ; SELECT * { :y "
+      ":took ?e }",
+      "INSERT { GRAPH ?n { ?e a :T1 ; :key ?k ; :value 9 ; sosa:resultTime 0 } } "
+      "WHERE { GRAPH ?g { ?e a :T2 ; :key ?k } BIND (IRI(CONCAT(STR(:in1), STRUUID())) AS ?n) }",
+      "ASK { GRAPH ?g { ?e :value 3 } }",
+      "SELECT (MIN(?l) AS ?m) { GRAPH ?g { ?e :label ?l } }",
+      "SELECT ?now { GRAPH weir:clock { weir:clock weir:now ?now } :x :q ?o }",
+      "\n# @maintained\nINSERT { ?a :q ?c } WHERE { ?a :q ?b . ?b :p ?c }",
+      "CONSTRUCT { [] :saw ?e } WHERE { GRAPH ?g { ?e a :T0 } }",
+  });
+}
+
+std::string randomEvents(Dice& dice, int& time, int& number) {
+  std::string text;
+  for (unsigned left = 1 + dice.below(3); left > 0; --left) {
+    time += dice.oneIn(15) ? 20 : static_cast<int>(dice.below(3));
+    const unsigned type = dice.below(3);
+    text += fmt::format(":in{1}-{0} {{ :e{0} a :T{1} ; sosa:resultTime {2} ; :value {3}, {3}.5 ; :by [] ", ++number,
+                        type, time - static_cast<int>(dice.oneIn(5) ? dice.below(4) : 0), type + time % 3);
+    text += "; :key " + dice.pick({":x", ":y"});
+    text += "; :label 'a'@" + dice.pick({"en", "de", "fi"}) + " }\n";
+  }
+  return text;
+}
+
+constexpr const char* kThings = "INSERT DATA { :T0 rdfs:subClassOf :Thing . :T1 rdfs:subClassOf :Thing }";
+constexpr const char* kSubclasses = "INSERT { ?x a ?d } WHERE { ?x a ?c . ?c rdfs:subClassOf ?d }";
+constexpr const char* kAllQuads = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }";
+
+}  // namespace
+
+TEST_CASE("checkpoints and queries change nothing that a server does") {
+  std::size_t bytes = 0;
+  for (unsigned seed = 0; seed < seedCount(150); ++seed) {
+    INFO("seed ", seed);
+    Generator generator(seed);
+    Dice& dice = generator.dice;
+    const std::vector<std::string> options{
+        dice.pick({"--rdf-operations=event", "--ttl=6s", "--rdf-operations=add:execute-first",
+                   "--rdf-operations=add:execute-snapshot:remove"}),
+        dice.pick({"--lateness=0s", "--lateness=2s"}), dice.pick({"--changes", "--threads=1"})};
+    Replica calm(options);
+    Replica shaken(options);
+    shaken.restore(calm.saved());
+    int step = 0;
+    const auto both = [&](Command::Kind kind, const std::string& name, const std::string& text,
+                          std::optional<int> from = {}) {
+      INFO(text);
+      const Command command = commandOf(kind, name, text, ++step);
+      REQUIRE(calm.apply(command, from) == shaken.apply(command, from));
+      bytes += calm.results.size();
+      REQUIRE(std::exchange(calm.results, {}) == std::exchange(shaken.results, {}));
+      if (dice.oneIn(4)) shaken.ask("SELECT (BNODE() AS ?x) { " + generator.text('T', 0) + " GRAPH ?g { ?a ?p ?b } }");
+      if (dice.oneIn(3)) shaken.restore(shaken.saved());
+    };
+    const auto loadOne = [&] {
+      const std::string name = "r" + std::to_string(dice.below(8));
+      const unsigned kind = dice.below(5);
+      const std::string text = kind < 2 ? timedRule(dice) : (kind < 4 ? fickleRule(dice) : generator.text('R', 2));
+      both(Command::Kind::Rules, name, text, dice.oneIn(4) ? std::optional(100) : std::nullopt);
+    };
+    both(Command::Kind::Update, "update", kThings);
+    if (dice.oneIn(2)) both(Command::Kind::Entailment, "classes", kSubclasses);
+    for (int i = 0; i < 5; ++i) loadOne();
+    for (int time = 100, number = 0; number < 40;) {
+      both(Command::Kind::Events, "events", randomEvents(dice, time, number));
+      if (dice.oneIn(2)) both(Command::Kind::Update, "update", "INSERT DATA { " + generator.text('q', 0) + " }");
+      if (dice.oneIn(8))
+        both(Command::Kind::Update, "update", "DELETE { :x ?p ?o } INSERT { [] :p ?o } WHERE { :x ?p ?o }");
+      if (dice.oneIn(8)) loadOne();
+      if (dice.oneIn(20)) both(Command::Kind::Unload, "r" + std::to_string(dice.below(8)), "");
+    }
+    REQUIRE(calm.ask(kAllQuads) == shaken.ask(kEverything));
+  }
+  CHECK(bytes > 100000);
+}
+
+TEST_CASE("a rule that is shown the past gives what it would have given had it been there") {
+  std::size_t bytes = 0;
+  for (unsigned seed = 0; seed < seedCount(150); ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    const std::vector<std::string> options{dice.pick({"--rdf-operations=event", "--rdf-operations=add:execute"}),
+                                           dice.pick({"--lateness=0s", "--lateness=2s"})};
+    Replica early(options);
+    Replica late(options);
+    const std::string rule = timedRule(dice);
+    INFO(rule);
+    for (Replica* replica : {&early, &late}) {
+      REQUIRE(replica->apply(commandOf(Command::Kind::Update, "update", kThings)));
+      REQUIRE(replica->apply(commandOf(Command::Kind::Entailment, "classes", kSubclasses)));
+    }
+    REQUIRE(early.apply(commandOf(Command::Kind::Rules, "rule", rule)));
+    for (int time = 100, number = 0, round = 0; round < 24; ++round) {
+      // The twin has the same windows, but has seen other events.
+      if (round == 8) REQUIRE(late.apply(commandOf(Command::Kind::Rules, "twin", rule)));
+      if (round == 10) REQUIRE(late.apply(commandOf(Command::Kind::Rules, "rule", rule), 0));
+      const Command events = commandOf(Command::Kind::Events, "events", randomEvents(dice, time, number));
+      REQUIRE((early.apply(events) && late.apply(events)));
+    }
+    std::string own;
+    std::istringstream lines(late.results);
+    for (std::string line; std::getline(lines, line);) own += line.starts_with("rule") ? line + "\n" : "";
+    REQUIRE(own == early.results);
+    bytes += own.size();
+  }
+  CHECK(bytes > 100000);
+}
+
+}  // namespace weir::test
