@@ -2,8 +2,11 @@
 import argparse
 import html
 
+import serving
 import workloads
 from measure import WORK
+
+ALL = workloads.ALL | serving.ALL
 
 
 def markdown(rows: list[list[str]]) -> str:
@@ -29,13 +32,13 @@ def chart(title: str, rows: list[list[str]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"among {', '.join(workloads.ALL)}; default: all")
-    names = parser.parse_args().names or list(workloads.ALL)
-    if not set(names) <= set(workloads.ALL):
-        parser.error(f"the workloads are {', '.join(workloads.ALL)}")
+    parser.add_argument("names", nargs="*", help=f"among {', '.join(ALL)}; default: all")
+    names = parser.parse_args().names or list(ALL)
+    if not set(names) <= set(ALL):
+        parser.error(f"the workloads are {', '.join(ALL)}")
     WORK.mkdir(parents=True, exist_ok=True)
     for name in names:
-        title, rows = workloads.ALL[name].__doc__ or name, list(workloads.ALL[name]())
+        title, rows = ALL[name].__doc__ or name, list(ALL[name]())
         section = f"## {title}\n\n{markdown(rows)}"
         print(section, flush=True)
         (WORK / f"{name}.md").write_text(section)

@@ -104,6 +104,7 @@ Machine::Outcome Machine::applyWithPast(Command& command, Nanoseconds from, cons
     past->startResult = startResult;
     then.rules.nextNumber = now.rules.nextNumber;
     past->session.adopt(setup.modes[0]);
+    then.time.wall = command.received;
     then.load(file);
     history([&](Command old) {
       const Outcome seen = past->carryOut(old, [&] { past->takeUnits(old, unitsFrom(old)); });
@@ -111,6 +112,7 @@ Machine::Outcome Machine::applyWithPast(Command& command, Nanoseconds from, cons
       for (const std::string& failure : seen.failures) now.onFailure(Error(failure));
     });
     then.onFailure = now.onFailure;
+    then.time.wall = command.received;
     if (now.timeline.clock()) then.advanceTo(*now.timeline.clock());
     then.execute();
 
