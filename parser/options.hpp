@@ -23,4 +23,14 @@ struct Options {
   Limits limits;
 };
 
+/// How the rows of CSV, TSV and JSON Lines are read.
+struct RowOptions {
+  enum class Decimal { Unknown, Point, Comma };
+  enum class DateOrder { Unknown, DayFirst, MonthFirst };
+
+  std::string base;  ///< --row-base; empty for the file's base and a #
+  Decimal decimal = Decimal::Unknown;
+  DateOrder dateOrder = DateOrder::Unknown;
+};
+
 }  // namespace weir::parser

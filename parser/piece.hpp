@@ -41,6 +41,7 @@ struct Piece {
   std::vector<Term> terms;
   std::vector<Quad> quads;
   std::vector<std::pair<std::string, std::string>> prefixes;
+  std::vector<std::string> warnings;
   bool endsBlock = false;
   Place place;  ///< where the block starts, if the reader was asked to keep track
 
@@ -60,6 +61,7 @@ struct Piece {
     terms.clear();
     quads.clear();
     prefixes.clear();
+    warnings.clear();
     endsBlock = false;
   }
 };

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/api/terms.hpp"
+#include "engine/compose/command.hpp"
 #include "engine/server/serve.hpp"
 #include "engine/session/command_line.hpp"
 #include "engine/session/run.hpp"
@@ -45,7 +46,11 @@ class Engine::State {
     start.outputs.select.path = start.outputs.ask.path = start.outputs.construct.path = output;
     start.showsProgress = !output.empty();
     const engine::Script script = engine::parseCommandLine(arguments, std::move(start));
-    script.command == engine::Script::Command::Serve ? engine::serve(script, session) : engine::run(script, session);
+    switch (script.command) {
+      case engine::Script::Command::Serve: return engine::serve(script, session);
+      case engine::Script::Command::Compose: return engine::compose::composeFiles(script, session);
+      default: return engine::run(script, session);
+    }
   }
 
   engine::RuleFile parse(const std::string& name, std::string_view text, parser::Language language) {

@@ -1,8 +1,12 @@
 #include "engine/expr/functions.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "engine/expr/datatypes.hpp"
+#include "engine/expr/evidence.hpp"
+#include "engine/expr/strings.hpp"
+#include "engine/rdf/comparison.hpp"
 #include "engine/rdf/literal.hpp"
 #include "engine/rdf/number.hpp"
 #include "engine/rdf/temporal.hpp"
@@ -58,6 +62,57 @@ Value workingProperty(Arguments arguments, Dictionary& /*terms*/, Scratch& scrat
   return Value::iri(scratch.keep(iri));
 }
 
+/// An IRI for each list of terms, where a maintained rule would want a blank node.
+Value node(Arguments arguments, Dictionary& terms, Scratch& scratch) {
+  std::string key;
+  for (const Value& argument : arguments) {
+    if (argument.isNone()) return {};
+    key.append(argument.isLiteral() ? terms[argument.tag].text() : (argument.type == Type::Iri ? "<" : "_"))
+        .append(" ");
+    key.append(parser::percentEncode(lexicalForm(argument, scratch))).append(" ");
+  }
+  return Value::iri(scratch.keep("urn:weir:node:" + digest(Op::Sha1, key)));
+}
+
+/// Of the arguments that have a value, in the order of ORDER BY.
+template <Order kWanted>
+Value extreme(Arguments arguments, Dictionary& terms, Scratch& /*scratch*/) {
+  Value found;
+  for (const Value& argument : arguments) {
+    if (!argument.isNone() && (found.isNone() || sortOrder(argument, found, terms) == kWanted)) found = argument;
+  }
+  return found;
+}
+
+/// Metres along the great circle between two places, each a latitude and a longitude in degrees.
+Value distance(Arguments arguments, Dictionary& /*terms*/, Scratch& /*scratch*/) {
+  constexpr double kMeanRadius = 6371008.8;
+  if (!areNumbers(arguments, 4) || std::abs(toDouble(arguments[0])) > 90 || std::abs(toDouble(arguments[2])) > 90)
+    return {};
+  const auto angle = [&](std::size_t i) { return toDouble(arguments[i]) * std::numbers::pi / 180; };
+  const auto haversine = [](double x) { return std::sin(x / 2) * std::sin(x / 2); };
+  const double central =
+      haversine(angle(2) - angle(0)) + std::cos(angle(0)) * std::cos(angle(2)) * haversine(angle(3) - angle(1));
+  return Value::floating(2 * kMeanRadius * std::asin(std::sqrt(std::min(central, 1.0))));
+}
+
+/// The degree of x in a trapezoid that rises from a to b and falls from c to d. A side with no values is open.
+Value membership(Arguments arguments, Dictionary& /*terms*/, Scratch& /*scratch*/) {
+  if (arguments.size() != 5 || !arguments[0].isNumeric()) return {};
+  double degree = 1;
+  for (const auto& [foot, top] : {std::pair(1, 2), std::pair(4, 3)}) {
+    const Value& low = arguments[arguments[foot].isNone() ? top : foot];
+    const Value& high = arguments[arguments[top].isNone() ? foot : top];
+    if (low.isNone()) continue;
+    const double sign = foot < top ? 1 : -1;
+    if (!low.isNumeric() || !high.isNumeric() || sign * toDouble(low) > sign * toDouble(high)) return {};
+    const double inside = sign * (toDouble(arguments[0]) - toDouble(low));
+    const double width = sign * (toDouble(high) - toDouble(low));
+    degree = std::min(degree, inside >= width ? 1 : (inside <= 0 ? 0 : inside / width));
+  }
+  return std::isnan(toDouble(arguments[0])) ? Value{} : Value::floating(degree);
+}
+
 }  // namespace
 
 Functions::Functions() {
@@ -68,6 +123,12 @@ Functions::Functions() {
   define("urn:weir:hasDatatype", hasDatatype);
   define("urn:weir:canonical", canonicalLiteral);
   define("urn:weir:workingProperty", workingProperty);
+  define("urn:weir:node", node);
+  define("urn:weir:least", extreme<Order::Less>);
+  define("urn:weir:greatest", extreme<Order::Greater>);
+  define("urn:weir:distance", distance);
+  define("urn:weir:membership", membership);
+  defineEvidenceFunctions(*this);
 }
 
 void Functions::define(std::string_view iri, Function function) {

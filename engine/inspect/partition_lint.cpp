@@ -99,7 +99,8 @@ class EventParts {
     if (pattern.query) read(*pattern.query, place);
     if (!pattern.events) return;
     read(pattern.events->expression);
-    countsEvents_ = countsEvents_ || pattern.events->scope == ast::EventPattern::Scope::Count;
+    countsEvents_ =
+        countsEvents_ || (pattern.events->scope == ast::EventPattern::Scope::Count && pattern.events->size.text != "1");
   }
 
   const std::string& property_;

@@ -11,8 +11,9 @@
 namespace weir::engine {
 namespace {
 
-constexpr std::array<std::string_view, 5> kMediaTypes{"application/trig", "text/turtle", "application/n-quads",
-                                                      "application/n-triples", "application/rdf+xml"};
+constexpr std::array<std::string_view, 8> kMediaTypes{
+    "application/trig",    "text/turtle", "application/n-quads",       "application/n-triples",
+    "application/rdf+xml", "text/csv",    "text/tab-separated-values", "application/jsonl"};
 
 template <class Format>
 std::optional<Format> lookUp(std::string_view name, std::initializer_list<std::pair<std::string_view, Format>> table) {
@@ -65,8 +66,16 @@ std::optional<GraphFormat> graphFormatNamed(std::string_view name) {
                                     {"owl", RdfXml}});
 }
 
+std::optional<GraphFormat> inputFormatNamed(std::string_view name) {
+  using enum GraphFormat;
+  const auto ofRows =
+      lookUp<GraphFormat>(name, {{"csv", Csv}, {"tsv", Tsv}, {"jsonl", JsonLines}, {"ndjson", JsonLines}});
+  return ofRows ? ofRows : graphFormatNamed(name);
+}
+
 std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type) {
   const std::string name = parser::lowerCase(parser::trimmed(type.substr(0, type.find(';'))));
+  if (name == "application/x-ndjson") return GraphFormat::JsonLines;
   const auto* found = std::find(kMediaTypes.begin(), kMediaTypes.end(), name);
   return found == kMediaTypes.end() ? std::nullopt
                                     : std::optional(static_cast<GraphFormat>(found - kMediaTypes.begin()));

@@ -7,7 +7,8 @@
 /// File formats by name, suffix and media type. Case does not matter.
 namespace weir::engine {
 
-enum class GraphFormat { TriG, Turtle, NQuads, NTriples, RdfXml };
+/// The last three can only be read.
+enum class GraphFormat { TriG, Turtle, NQuads, NTriples, RdfXml, Csv, Tsv, JsonLines };
 enum class RowFormat { Csv, Tsv, Json, JsonLines, Xml, Table, Excel };
 
 /// In lower case and without the dot; for `events.trig.gz`, "trig".
@@ -17,6 +18,8 @@ std::string stemOf(std::string_view path);
 bool hasCompressionSuffix(std::string_view path);
 
 std::optional<GraphFormat> graphFormatNamed(std::string_view name);
+/// Those, and the formats of rows.
+std::optional<GraphFormat> inputFormatNamed(std::string_view name);
 std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type);
 std::string_view mediaTypeOf(GraphFormat format);
 std::optional<RowFormat> rowFormatNamed(std::string_view name);

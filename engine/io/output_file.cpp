@@ -72,4 +72,10 @@ void OutputFile::close() {
   if (descriptor_ >= 0 && path_ != "-" && ::close(std::exchange(descriptor_, -1)) != 0 && !hasFailed_) fail();
 }
 
+void writeFile(const std::string& path, std::string text) {
+  OutputFile file(path, {});
+  file.text = std::move(text);
+  file.close();
+}
+
 }  // namespace weir::engine

@@ -48,4 +48,7 @@ class OutputFile {
   std::future<void> written_;
 };
 
+/// Throws Error.
+void writeFile(const std::string& path, std::string text);
+
 }  // namespace weir::engine

@@ -2,6 +2,7 @@
 
 #include "engine/io/decompression.hpp"
 #include "engine/io/rdfxml_reader.hpp"
+#include "engine/io/tables/row_reader.hpp"
 
 namespace weir::engine {
 
@@ -13,6 +14,9 @@ std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::Byt
   source = decompressed(std::move(source), options.name);
   switch (format) {
     case GraphFormat::RdfXml: return makeRdfXmlReader(std::move(source), options);
+    case GraphFormat::Csv:
+    case GraphFormat::Tsv: return tables::makeSeparatedReader(std::move(source), options, format == GraphFormat::Tsv);
+    case GraphFormat::JsonLines: return tables::makeJsonLinesReader(std::move(source), options);
     case GraphFormat::TriG: options.syntax = parser::Syntax::TriG; break;
     case GraphFormat::Turtle: options.syntax = parser::Syntax::Turtle; break;
     case GraphFormat::NQuads: options.syntax = parser::Syntax::NQuads; break;
@@ -54,6 +58,9 @@ Id UnitReader::intern(Piece::Index index) {
 void UnitReader::takePiece() {
   if (options_.onPrefix) {
     for (const auto& [prefix, iri] : piece_.prefixes) options_.onPrefix(prefix, iri);
+  }
+  for (const std::string& warning : piece_.warnings) {
+    if (options_.onWarning) options_.onWarning(warning);
   }
   ids_.assign(piece_.terms.size(), id::kUnbound);
   for (Piece::Term& term : piece_.terms) {

@@ -24,6 +24,7 @@ class UnitReader {
     Id graph = id::kDefaultGraph;  ///< for the triples of the input's default graph
     bool scopesBlanksToUnit = false;
     std::function<void(const std::string& prefix, const std::string& iri)> onPrefix;
+    std::function<void(const std::string&)> onWarning;
   };
 
   /// `scopes` numbers the scopes of blank nodes across all inputs.

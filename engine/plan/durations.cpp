@@ -12,6 +12,11 @@ namespace weir::engine {
 std::optional<Nanoseconds> secondsToTime(const Value& number) {
   constexpr double kMostSeconds = 1e15;
   if (!number.isNumeric() || !(std::abs(toDouble(number)) < kMostSeconds)) return {};
+  if (number.isExact() && !number.inText && number.fraction <= 9) {
+    Nanoseconds time = number.whole;
+    for (int places = number.fraction; places < 9; ++places) time *= 10;
+    return time;
+  }
   Scratch scratch;
   const Value exact = convertNumber(number, Type::Decimal, scratch);
   const Value whole = rounded(exact, Rounding::Down, scratch);

@@ -110,6 +110,12 @@ Relation Translator::prepare(Relation relation, const ast::Expression& expressio
       relation = {semiJoin(outer, keys, found, true), semiJoin(outer, keys, found, false)};
       relation[0].assign(name, Expr::constant(id::kTrue));
       relation[1].assign(name, Expr::constant(id::kFalse));
+    } else if (iri == surroundings_.time.time) {
+      const TimeTerms& time = surroundings_.time;
+      if (context.graphs != std::vector{time.event})
+        throw surroundings_.source.error(part.term.span, "this belongs directly inside an EVENT");
+      const Name name = prepared_[&part] = made.emplace_back(algebra_.hidden());
+      for (Block& block : relation) addQuad(block, {End{0, time.event}, End{0, iri}, End{name}, End{0, time.facts}});
     } else if (iri == surroundings_.time.start || iri == surroundings_.time.end) {
       if (surroundings_.windows.empty()) throw surroundings_.source.error(part.term.span, "this rule has no window");
       const Id window = part.arguments.empty() ? surroundings_.windows[0] : windowGraph(part.arguments[0].term);

@@ -1,5 +1,6 @@
 #include "engine/runtime/rule_book.hpp"
 
+#include "engine/plan/translator.hpp"
 #include "parser/sparql/scope.hpp"
 
 namespace weir::engine {
@@ -18,14 +19,15 @@ RuleBook::Planned RuleBook::planOrdinary(const ast::Rule& syntax, const RuleFile
   Planned planned{nullptr, timeline_.windows.windowsOf(syntax, file)};
   Surroundings around = surroundings(syntax, file);
   for (const auto& window : planned.windows) around.windows.push_back(window->graph());
-  if (!planned.windows.empty()) {
+  if (!planned.windows.empty() || countEventPatterns(syntax.query) > 0) {
     ast::forEachExpression(syntax.query, [&](const ast::Expression& expression) {
       planned.needsBounds = planned.needsBounds || expression.term.text.starts_with("urn:weir:window");
+      timeline_.showsEventTimes = timeline_.showsEventTimes || expression.term.text == "urn:weir:eventTime";
     });
   }
   const bool isStanding = &agenda == &database_.agenda;
-  planned.rule =
-      std::make_unique<Rule>(syntax, planRule(syntax, around), *file.source, agenda, reportsChanges && isStanding);
+  planned.rule = std::make_unique<Rule>(syntax, planRule(syntax, around), *file.source, agenda,
+                                        (reportsChanges || file.reportsChanges) && isStanding);
   planned.rule->info.file = file.name;
   planned.rule->info.number = nextNumber++;
   planned.rule->info.isQuery = !isStanding;

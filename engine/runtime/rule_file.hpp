@@ -29,8 +29,9 @@ struct RuleFile {
   Prefixes prefixes;
   std::vector<std::string> warnings;
   bool instans = false;
-  bool isLibrary = false;    ///< loaded with -E
-  bool ownsWindows = false;  ///< it has seen other events than the rules that have windows like its own
+  bool isLibrary = false;       ///< loaded with -E
+  bool ownsWindows = false;     ///< it has seen other events than the rules that have windows like its own
+  bool reportsChanges = false;  ///< whatever --changes says
 
   /// Throws SyntaxError.
   static RuleFile parse(std::string text, std::string name, const parser::Options& options, parser::Language language);

@@ -94,7 +94,11 @@ void Timeline::clearMatches() {
 
 void Timeline::match(const Event& event) {
   const TimeTerms& time = database_.timeTerms;
+  Scratch scratch;
+  const Id instant =
+      showsEventTimes ? database_.terms.intern(makeInstant(Type::DateTime, event.time, 0, scratch)) : id::kUnbound;
   const auto show = [&](bool isShown) {
+    if (instant != id::kUnbound) database_.change({time.event, time.time, instant, time.facts}, isShown);
     for (const auto& [subject, predicate, object] : event.triples)
       database_.change({subject, predicate, object, time.event}, isShown);
     database_.change({time.event, time.name, event.graph, time.facts}, isShown);

@@ -42,6 +42,7 @@ class Timeline {
   Stamps stamps;
   WindowSet windows;
   PatternBoard board;
+  bool showsEventTimes = false;  ///< for weir:eventTime()
 
  private:
   struct Insertion {

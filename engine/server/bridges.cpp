@@ -122,9 +122,10 @@ void Bridges::take(std::span<const nats::Message> messages, const nats::Address&
     }
   }
   const auto apply = [&](Keeper& keeper) {
-    for (auto [message, parsed] : commands) {
+    for (const auto& [message, parsed] : commands) {
       try {
-        keeper.apply(parsed.first, std::move(parsed.second));
+        Command command = parsed.first;
+        keeper.apply(command, parsed.second);
       } catch (const Error& error) {
         if (!isData) throw;
         skip(*message, error.what());

@@ -23,16 +23,16 @@ Pieces readPieces(const Command& command, const Setup& setup) {
   parser::ReaderOptions options{{command.name, command.base, setup.settings.instans, limits}};
   options.wholeDocument = mode.unit == UnitKind::Document;
   options.tracksPlaces = true;
+  options.rows = mode.rows;
+  if (!command.rowBase.empty()) options.rows.base = command.rowBase;
   const auto reader = makePieceReader(std::make_unique<parser::StringSource>(command.text), command.format, options);
   // Compression and prefixes can make a small text into any amount of data.
   const std::uint64_t most = std::max(limits.unitSize, parser::Limits{}.unitSize) + 8 * command.text.size();
   Pieces pieces;
-  std::uint64_t size = 0;
-  for (parser::Piece piece; reader->next(piece); pieces.push_back(piece)) {
+  for (parser::Piece piece; reader->next(piece);) {
     for (parser::Piece::Term& term : piece.terms) term.hash = Dictionary::hashText(piece.textOf(term));
-    size += sizeof piece + piece.text.size() + piece.terms.size() * sizeof(parser::Piece::Term) +
-            piece.quads.size() * sizeof(parser::Piece::Quad);
-    if (size > most) {
+    pieces.add(piece);
+    if (pieces.bytes() > most) {
       throw parser::SyntaxError(
           fmt::format("{}: it unfolds to more than {} bytes (--max-unit-size); send it in parts", command.name, most));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/exchange/envelope.hpp"
+#include "engine/server/pieces.hpp"
 #include "engine/server/setup.hpp"
 #include "engine/state/journal.hpp"
 
@@ -8,12 +9,13 @@ namespace weir::engine {
 
 /// One change to a server, with all that is needed to make it again just so. This is an entry of its log.
 struct Command {
-  enum class Kind { Events, Background, Rules, Entailment, Unload, Update, Tick };
+  enum class Kind { Events, Background, Rules, Entailment, Unload, Update, Tick, Request };
 
   Kind kind = Kind::Events;
   std::string text;
   std::string name;  ///< of the rule file; else what stands for the text in messages
   std::string base;
+  std::string rowBase;  ///< instead of the mode's
   GraphFormat format = GraphFormat::TriG;
   std::size_t source = 0;              ///< its place among the Setup's modes
   std::optional<std::uint64_t> scope;  ///< of its blank nodes; filled in if it has none
@@ -25,13 +27,11 @@ struct Command {
 
   /// All but the text.
   void transfer(Archive& archive) {
-    archive(kind, name, base, format, source, scope, clock, defaultGraphs, namedGraphs, received, answers);
+    archive(kind, name, base, rowBase, format, source, scope, clock, defaultGraphs, namedGraphs, received, answers);
   }
   static Command of(const Journal::Entry& entry);
   Mode modeIn(const Setup& setup) const;
 };
-
-using Pieces = std::vector<parser::Piece>;
 
 /// Parses a command's data, on any thread. Throws Error.
 Pieces readPieces(const Command& command, const Setup& setup);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/server/routes.hpp"
+#include "engine/session/option_values.hpp"
 
 namespace weir::engine {
 namespace {
@@ -62,19 +63,22 @@ class HistoryStream final : public http::Stream, public std::enable_shared_from_
 }  // namespace
 
 void postEvents(Call& call) {
-  call.allowOnly({});
+  call.allowOnly({"row-base"});
   const std::optional<GraphFormat> format = graphFormatOfMediaType(call.request.mediaType());
   if (!format) {
-    throw http::Refusal(http::kUnsupportedType,
-                        "the Content-Type must be application/trig, text/turtle, application/n-quads, "
-                        "application/n-triples or application/rdf+xml");
+    throw http::Refusal(
+        http::kUnsupportedType,
+        "the Content-Type must be application/trig, text/turtle, application/n-quads, "
+        "application/n-triples, application/rdf+xml, text/csv, text/tab-separated-values or application/jsonl");
   }
   const auto parsed =
       std::make_shared<std::pair<Command, Pieces>>(call.command(Command::Kind::Events, "events"), Pieces());
   parsed->first.format = *format;
+  if (const std::optional<std::string> base = call.parameters.first("row-base"))
+    parsed->first.rowBase = parser::BaseIri(parsed->first.base).resolve(value::iri(*base));
   parsed->second = readPieces(parsed->first, call.service.setup);
   const auto apply = [parsed](Keeper& keeper) {
-    const Machine::Outcome outcome = keeper.apply(parsed->first, std::move(parsed->second));
+    const Machine::Outcome outcome = keeper.apply(parsed->first, parsed->second);
     return http::Response::json(http::kOk, fmt::format(R"({{"units":{},"quads":{},"late":{}{}}})", outcome.units,
                                                        outcome.quads, outcome.late, jsonMessages(outcome)));
   };

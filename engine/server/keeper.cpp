@@ -57,7 +57,10 @@ void Keeper::loadOptions() {
       runtime.release();
     }
   }
-  session.loadsFiles = false;
+  // Whatever follows a command must follow the loading too.
+  Command first{Command::Kind::Tick};
+  first.received = wallClock();
+  machine_->apply(first, {});
 }
 
 void Keeper::recover(const std::function<void()>& onPulse) {
@@ -106,17 +109,18 @@ void Keeper::goLive() {
 }
 
 void Keeper::noteFeed(const Command& command) {
-  if (command.kind == Command::Kind::Rules || command.kind == Command::Kind::Entailment)
+  if (command.kind == Command::Kind::Rules || command.kind == Command::Kind::Entailment ||
+      command.kind == Command::Kind::Request)
     journal.setFeedEnd(command.name, {});
   if (command.kind != Command::Kind::Unload) return;
   journal.setFeedEnd(command.name, journalTime(command.received));
   ended_.push_back(command.name);
 }
 
-Machine::Outcome Keeper::apply(Command& command, Pieces pieces) {
+Machine::Outcome Keeper::apply(Command& command, const Pieces& pieces) {
   const Clock::time_point start = Clock::now();
   command.received = wallClock();
-  Machine::Outcome outcome = machine_->apply(command, std::move(pieces));
+  Machine::Outcome outcome = machine_->apply(command, pieces);
   Archive head = Archive::writing(nullptr);
   head(command);
   const std::optional<Journal::Number> latest = outcome.latest ? journalTime(*outcome.latest) : INT64_MIN;

@@ -24,7 +24,7 @@ class Keeper {
 
   Machine& machine() { return *machine_; }
   /// These throw what the machine throws, and StorageFailure.
-  Machine::Outcome apply(Command& command, Pieces pieces = {});
+  Machine::Outcome apply(Command& command, const Pieces& pieces = {});
   Machine::Outcome applyWithPast(Command& command, Nanoseconds from);
   void commit();
   /// Gives up all since the last commit.

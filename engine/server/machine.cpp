@@ -10,21 +10,6 @@ namespace {
 
 constexpr std::size_t kMostMessages = 100;
 
-class ParsedReader final : public parser::PieceReader {
- public:
-  explicit ParsedReader(Pieces pieces) : pieces_(std::move(pieces)) {}
-
-  bool next(parser::Piece& piece) override {
-    if (next_ == pieces_.size()) return false;
-    piece = std::move(pieces_[next_++]);
-    return true;
-  }
-
- private:
-  Pieces pieces_;
-  std::size_t next_ = 0;
-};
-
 }  // namespace
 
 void applyDataset(const Command& command, RuleFile& file) {
@@ -46,6 +31,27 @@ void applyDataset(const Command& command, RuleFile& file) {
 
 Machine::Machine(Setup given) : setup(std::move(given)) { connect(); }
 
+Deployments::Host Machine::host() {
+  const auto loadText = [this](const std::string& name, const std::string& rules) {
+    RuleFile file = RuleFile::parse(rules, name, {name, {}, false, kNoLimits}, parser::Language::Rules);
+    file.reportsChanges = name == Deployments::kLibrary;
+    unload(name);
+    isSpoilt_ = true;
+    // The rules are loaded even if something that was waiting on the agenda fails.
+    session.runtime.rules.load(file);
+    byName_[name] = files_.insert(files_.end(), File::of(file));
+    try {
+      session.runtime.execute();
+    } catch (const Error& error) {
+      session.runtime.onFailure(error);
+    }
+  };
+  return {[this](const std::string& name) { return byName_.contains(name); }, loadText,
+          [this](const std::string& name, const std::string& members) {
+            if (startResult) startResult(name).append(members).append("}\n");
+          }};
+}
+
 void Machine::connect() {
   session.configure(setup.settings);
   session.currentMode = setup.modes[0];
@@ -57,7 +63,8 @@ void Machine::connect() {
     append(out);
     out += "}\n";
   };
-  session.callbacks.onRow = [=](const RuleInfo& rule, const Id* row, bool isAdded) {
+  session.callbacks.onRow = [=, this](const RuleInfo& rule, const Id* row, bool isAdded) {
+    if (rule.file == Deployments::kLibrary) return deployments.noteChange(words.text(row[0]));
     give(rule, [&](std::string& out) { appendRowMembers(rule, row, isAdded, words, out); });
   };
   session.callbacks.onBoolean = [=](const RuleInfo& rule, bool answer) {
@@ -111,16 +118,20 @@ RuleFile Machine::parse(const Command& command, parser::Language language) const
   return file;
 }
 
-std::vector<Machine::Unit> Machine::unitsOf(Command& command, Pieces pieces) {
+std::vector<Machine::Unit> Machine::unitsOf(Command& command, const Pieces& pieces) {
   const Mode mode = command.modeIn(setup);
   session.adopt(mode);
   Runtime& runtime = session.runtime;
   std::uint64_t scopes = command.scope ? *command.scope : command.scope.emplace(session.scopes);
-  UnitReader reader(
-      std::make_unique<ParsedReader>(std::move(pieces)),
-      {mode.unit, mode.graph.empty() ? id::kDefaultGraph : runtime.terms().iri(session.expand(mode.graph, mode)),
-       mode.scopesBlanksToUnit},
-      runtime.terms(), scopes);
+  UnitReader reader(pieces.reader(),
+                    {mode.unit,
+                     mode.graph.empty() ? id::kDefaultGraph : runtime.terms().iri(session.expand(mode.graph, mode)),
+                     mode.scopesBlanksToUnit,
+                     {},
+                     [this](const std::string& warning) {
+                       if (command_ != nullptr) session.say(warning);
+                     }},
+                    runtime.terms(), scopes);
   std::vector<Unit> units;
   while (reader.next()) {
     units.push_back({reader.quads(), reader.place(),
@@ -141,6 +152,7 @@ void Machine::takeUnits(const Command& command, std::vector<Unit> units) {
     outcome_.latest = std::max(outcome_.latest, unit.stamp.time);
     runtime.submit(unit.quads, intake, unit.place);
     unit.quads = std::vector<Quad>();
+    if (!deployments.all().empty()) deployments.adapt();
   }
   waiting_.clear();
   runtime.hearOf({command.clock});
@@ -192,7 +204,13 @@ void Machine::unload(const std::string& name) {
   }
 }
 
+void Machine::checkName(const std::string& name) const {
+  if (name == Deployments::kLibrary || deployments.numberOf(name) != 0)
+    throw Error(fmt::format("\"{}\" belongs to the server's event requests", name));
+}
+
 void Machine::replaceRules(const Command& command) {
+  checkName(command.name);
   const RuleFile file = parse(command, parser::Language::Rules);
   noticeRules(file);
   unload(file.name);
@@ -222,47 +240,48 @@ Machine::Outcome Machine::carryOut(Command& command, const std::function<void()>
   });
   ++runtime.database.steps;
   work();
+  isSpoilt_ = true;
+  if (isLive_) deployments.adapt();
   isSpoilt_ = false;
   command.answers.assign(answers_.begin(), answers_.end());
   return std::exchange(outcome_, {});
 }
 
-Machine::Outcome Machine::apply(Command& command, Pieces pieces) {
+void Machine::takeData(Command& command, const Pieces& pieces) {
+  const std::uint64_t scopesBefore = session.scopes;
+  std::vector<Unit> units = unitsOf(command, pieces);
+  const std::uint64_t scopesAfter = std::exchange(session.scopes, scopesBefore);
+  std::optional<Nanoseconds> latest;
+  for (const Unit& unit : units) session.runtime.checkJump(unit.stamp, latest, unit.place);
+  session.runtime.checkJump({command.clock}, latest, {command.name});
+  session.scopes = scopesAfter;
+  isSpoilt_ = true;
+  takeUnits(command, std::move(units));
+}
+
+Machine::Outcome Machine::apply(Command& command, const Pieces& pieces) {
   return carryOut(command, [&] {
     switch (command.kind) {
+      case Command::Kind::Events:
+      case Command::Kind::Background: return takeData(command, pieces);
       case Command::Kind::Rules:
       case Command::Kind::Entailment: return replaceRules(command);
-      case Command::Kind::Unload: return unload(command.name);
+      case Command::Kind::Unload:
+        if (command.name == Deployments::kLibrary) checkName(command.name);
+        unload(command.name);
+        return deployments.forget(command.name);
       case Command::Kind::Update: return update(command);
+      case Command::Kind::Request: return deployments.deploy(command);
       case Command::Kind::Tick: isSpoilt_ = true; return session.runtime.tick();
-      default: break;
     }
-    const std::uint64_t scopesBefore = session.scopes;
-    std::vector<Unit> units = unitsOf(command, std::move(pieces));
-    const std::uint64_t scopesAfter = std::exchange(session.scopes, scopesBefore);
-    std::optional<Nanoseconds> latest;
-    for (const Unit& unit : units) session.runtime.checkJump(unit.stamp, latest, unit.place);
-    session.runtime.checkJump({command.clock}, latest, {command.name});
-    session.scopes = scopesAfter;
-    isSpoilt_ = true;
-    takeUnits(command, std::move(units));
   });
 }
 
 void Machine::ask(const RuleFile& query, const Session::Callbacks& callbacks) {
-  Runtime& runtime = session.runtime;
-  Session::Callbacks standing = std::exchange(session.callbacks, callbacks);
-  Postbox* postbox = std::exchange(session.postbox, nullptr);
-  const std::size_t number = runtime.rules.nextNumber;
-  std::swap(runtime.terms().labels, queryLabels_);
-  const auto restore = [&](Machine* /*self*/) {
-    session.callbacks = std::move(standing);
-    session.postbox = postbox;
-    runtime.rules.nextNumber = number;
-    std::swap(runtime.terms().labels, queryLabels_);
-  };
-  const std::unique_ptr<Machine, decltype(restore)> done(this, restore);
-  runtime.query(query);
+  const auto swap = [](Machine* self) { std::swap(self->session.runtime.terms().labels, self->queryLabels_); };
+  swap(this);
+  const std::unique_ptr<Machine, decltype(swap)> swapsBack(this, swap);
+  session.ask(query, callbacks);
 }
 
 }  // namespace weir::engine

@@ -2,8 +2,7 @@
 
 #include <list>
 
-#include "engine/server/command.hpp"
-#include "engine/session/session.hpp"
+#include "engine/server/deployments.hpp"
 
 namespace weir::engine {
 
@@ -47,7 +46,7 @@ class Machine {
   void save(const Archive::Sink& checkpoint);
 
   /// Throws Error if it is refused, which may have spoilt the machine. `pieces` are those of readPieces().
-  Outcome apply(Command& command, Pieces pieces);
+  Outcome apply(Command& command, const Pieces& pieces);
   /// Loads rules that have first seen the events from `from` on. That cannot be replayed, so a checkpoint must follow.
   Outcome applyWithPast(Command& command, Nanoseconds from, const History& history);
   /// For the options of the first start.
@@ -56,7 +55,7 @@ class Machine {
   void ask(const RuleFile& query, const Session::Callbacks& callbacks);
 
   /// Their terms last until the runtime next rests.
-  std::vector<Unit> unitsOf(Command& command, Pieces pieces);
+  std::vector<Unit> unitsOf(Command& command, const Pieces& pieces);
   RuleFile parse(const Command& command, parser::Language language) const;
   const File* fileNamed(const std::string& name) const;
   const std::list<File>& files() const { return files_; }
@@ -65,6 +64,7 @@ class Machine {
 
   Setup setup;
   Session session;
+  Deployments deployments{session, host()};
   std::uint64_t sender = newSenderNumber();
   /// Gives the text to which the rest of a result's JSON object is to be added. If empty, results go nowhere.
   std::function<std::string&(const std::string& file)> startResult;
@@ -72,10 +72,13 @@ class Machine {
 
  private:
   void connect();
+  Deployments::Host host();
+  void takeData(Command& command, const Pieces& pieces);
   void transferOwn(Archive& archive);
   Outcome carryOut(Command& command, const std::function<void()>& work);
   void takeUnits(const Command& command, std::vector<Unit> units);
   void noticeRules(const RuleFile& file);
+  void checkName(const std::string& name) const;
   void replaceRules(const Command& command);
   void unload(const std::string& name);
   void update(const Command& command);
@@ -91,6 +94,7 @@ class Machine {
   std::vector<Unit> waiting_;
   Dictionary::Labels queryLabels_{'q', static_cast<std::uint64_t>(wallClock())};
   bool isSpoilt_ = false;
+  bool isLive_ = true;
 };
 
 /// Gives each rule the graphs that the SPARQL protocol has named. Throws Error for an update that names its own.

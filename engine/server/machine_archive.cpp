@@ -9,14 +9,14 @@ Machine::File Machine::File::of(const RuleFile& parsed) {
 }
 
 RuleFile Machine::File::parse() const {
-  // It was within the limits of its day.
-  const parser::Limits none{UINT64_MAX / 2, UINT32_MAX / 2, UINT32_MAX, UINT64_MAX / 2};
-  RuleFile file = RuleFile::parse(source->text, name, {source->name, base, instans, none}, parser::Language::Rules);
+  RuleFile file =
+      RuleFile::parse(source->text, name, {source->name, base, instans, kNoLimits}, parser::Language::Rules);
   std::erase_if(file.rules, [&](const ast::Rule& rule) {
     return !std::binary_search(rules.begin(), rules.end(), std::pair(rule.span.offset, rule.annotations.name));
   });
   file.isLibrary = isLibrary;
   file.ownsWindows = ownsWindows;
+  file.reportsChanges = name == Deployments::kLibrary;
   return file;
 }
 
@@ -27,7 +27,7 @@ void Machine::File::transfer(Archive& archive) {
 }
 
 void Machine::transferOwn(Archive& archive) {
-  archive(setup, sender, session.scopes, session.prefixes);
+  archive(setup, sender, session.scopes, session.prefixes, deployments);
   auto next = files_.begin();
   for (std::size_t left = archive.pass(files_.size()); left > 0; --left) {
     const auto file = archive.isReading() ? files_.emplace(files_.end()) : next++;

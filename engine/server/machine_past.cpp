@@ -55,6 +55,7 @@ class Effects {
 
 Machine::Outcome Machine::applyWithPast(Command& command, Nanoseconds from, const History& history) {
   return carryOut(command, [&] {
+    checkName(command.name);
     RuleFile file = parse(command, parser::Language::Rules);
     file.ownsWindows = true;
     noticeRules(file);
@@ -68,6 +69,7 @@ Machine::Outcome Machine::applyWithPast(Command& command, Nanoseconds from, cons
     Runtime& then = past->session.runtime;
     past->session.prefixes = session.prefixes;
     past->session.loadsFiles = false;
+    past->isLive_ = false;
     past->session.scopes = session.scopes;
     then.terms().labels = now.terms().labels;
     then.database.evaluator.secret() = now.database.evaluator.secret();

@@ -24,6 +24,11 @@ constexpr std::array kRoutes{
     Route{"GET", "/rules/*/results", getResults},
     Route{"GET", "/sparql", serveSparql},
     Route{"POST", "/sparql", serveSparql},
+    Route{"POST", "/requests", postRequest},
+    Route{"GET", "/requests", listRequests},
+    Route{"GET", "/requests/*", getRequest},
+    Route{"DELETE", "/requests/*", deleteRequest},
+    Route{"GET", "/requests/*/results", getRequestResults},
     Route{"GET", "/health", getHealth},
     Route{"GET", "/metrics", getMetrics},
     Route{"GET", "/page/network", getNetwork},
@@ -120,18 +125,6 @@ std::function<http::Response(Keeper&)> Call::once(const Command& command,
     keeper.journal.addReceipt(key, {checksum, response.body}, journalTime(wallClock()));
     return response;
   };
-}
-
-std::string jsonText(std::string_view text) {
-  std::string out;
-  appendQuoted(text, out);
-  return out;
-}
-
-std::string jsonList(const std::vector<std::string>& texts) {
-  std::string out;
-  for (const std::string& text : texts) appendQuoted(text, out.append(out.empty() ? "" : ","));
-  return "[" + out + "]";
 }
 
 std::string jsonMessages(const Machine::Outcome& outcome) {

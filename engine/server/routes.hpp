@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/server/json.hpp"
 #include "engine/server/subscription.hpp"
 
 namespace weir::engine {
@@ -47,6 +48,11 @@ void putRules(Call& call);
 void deleteRules(Call& call);
 void getResults(Call& call);
 void serveSparql(Call& call);
+void postRequest(Call& call);
+void listRequests(Call& call);
+void getRequest(Call& call);
+void deleteRequest(Call& call);
+void getRequestResults(Call& call);
 void getHealth(Call& call);
 void getMetrics(Call& call);
 void getNetwork(Call& call);
@@ -54,8 +60,6 @@ void getPage(Call& call);
 
 /// Throws http::Refusal unless it can be a rule file's name.
 void checkRuleFileName(const std::string& name);
-std::string jsonText(std::string_view text);
-std::string jsonList(const std::vector<std::string>& texts);
 /// The members "failures" and "warnings", each after a comma, if there are any.
 std::string jsonMessages(const Machine::Outcome& outcome);
 

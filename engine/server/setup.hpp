@@ -4,6 +4,9 @@
 
 namespace weir::engine {
 
+/// For reading again what was within the limits of its day.
+constexpr parser::Limits kNoLimits{UINT64_MAX / 2, UINT32_MAX / 2, UINT32_MAX, UINT64_MAX / 2};
+
 /// The options that decide what a server does with its input. A log is replayed under those that it was written under.
 struct Setup {
   Settings settings;

@@ -111,7 +111,7 @@ std::size_t takeCommand(std::span<const std::string> arguments, Script& script) 
   const std::string first = arguments.empty() ? "" : arguments[0];
   using enum Script::Command;
   const std::map<std::string, Script::Command> commands{
-      {"check", Check}, {"explain", Explain}, {"serve", Serve}, {"publish", Publish}};
+      {"check", Check}, {"explain", Explain}, {"serve", Serve}, {"publish", Publish}, {"compose", Compose}};
   if (commands.contains(first)) {
     script.command = commands.at(first);
     return 1;
@@ -168,6 +168,7 @@ Script parseCommandLine(std::span<const std::string> arguments, Script start) {
     throw UsageError("standard input can be read only once");
   }
   settleDistribution(script);
+  checkComposition(script);
   return script;
 }
 

@@ -10,12 +10,13 @@
 namespace weir::engine {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kForms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kForms{{
     {"weir OPTION...", "run rules over inputs"},
     {"weir check OPTION...", "only parse and validate the rules, queries and inputs"},
     {"weir explain OPTION...", "print the network that the rules compile to"},
     {"weir serve OPTION...", "take rules, events and queries over HTTP"},
     {"weir publish OPTION...", "send inputs and rules to the workers on a NATS subject"},
+    {"weir compose OPTION...", "find the event services for a request, and write its plan and its rules"},
     {"weir entailment [NAME]", "list the entailment libraries, or print one"},
     {"weir rules [NAME]", "list the rule libraries, or print one"},
 }};
@@ -118,7 +119,7 @@ std::string bashCompletion() {
   local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD-1]}} words=
   [[ $word == = ]] && word=
   [[ $before == = ]] && before=${{COMP_WORDS[COMP_CWORD-2]}}
-  ((COMP_CWORD == 1)) && words="check explain serve publish entailment rules"
+  ((COMP_CWORD == 1)) && words="check explain serve publish compose entailment rules"
   case $before in
 {}  esac
   [[ $word == -* ]] && words="{}"

@@ -16,7 +16,7 @@ using Text = const std::string&;
 using Kind = engine::Action::Kind;
 
 void addInput(Script& script, Text path, std::optional<GraphFormat> format, Mode mode) {
-  if (!format) format = graphFormatNamed(suffixOf(path));
+  if (!format) format = inputFormatNamed(suffixOf(path));
   const bool isPipe = path == "-" || path.starts_with("/dev/") || path.starts_with("/proc/self/fd/");
   std::error_code ignored;
   if (!format && (isPipe || std::filesystem::is_fifo(mode.locate(path), ignored))) format = GraphFormat::TriG;
@@ -24,7 +24,7 @@ void addInput(Script& script, Text path, std::optional<GraphFormat> format, Mode
   if (!format && !isRemote(path) && !isNats(path)) {
     throw Error(
         fmt::format("the format of \"{}\" is not known from its suffix; give it with --input-trig, --input-ttl, "
-                    "--input-nq, --input-nt or --input-rdf",
+                    "--input-nq, --input-nt, --input-rdf, --input-csv, --input-tsv or --input-jsonl",
                     path));
   }
   script.actions.push_back({Kind::Input, mode.locate(path), std::move(mode), format});
@@ -32,7 +32,7 @@ void addInput(Script& script, Text path, std::optional<GraphFormat> format, Mode
 
 Option inputAs(const std::string& format, std::string help = {}) {
   return {"input-" + format, "", "FILE", Input, std::move(help), [format](Script& script, Text path) {
-            addInput(script, path, graphFormatNamed(format), script.mode);
+            addInput(script, path, inputFormatNamed(format), script.mode);
           }};
 }
 
@@ -142,53 +142,74 @@ OptionGroup loadingOptions() {
 }
 
 OptionGroup inputOptions() {
-  return {"Input",
-          {
-              {"input", "it", "FILE", Input, "read .trig .ttl .n3 .nq .nt .rdf .owl, also as .gz .xz .zst; - is TriG",
-               [](Script& script, Text path) { addInput(script, path, {}, script.mode); }},
-              inputAs("trig", "read this format; so do --input-ttl, -turtle, -nq, -n-quads, -nt, -n-triples and -rdf"),
-              inputAs("ttl"),
-              inputAs("turtle"),
-              inputAs("nq"),
-              inputAs("n-quads"),
-              inputAs("nt"),
-              inputAs("n-triples"),
-              inputAs("rdf"),
-              {"input-events", "", "FILE", Input, "read this file by blocks, each added, executed and removed",
-               inputWith(UnitKind::Block, "event")},
-              {"background", "", "FILE", Input, "read this file whole, as knowledge without a time",
-               inputWith(UnitKind::Document, "add:execute")},
-              inputBy("single", UnitKind::Single, "set the unit to a quad, then read"),
-              inputBy("blocks", UnitKind::Block, "set the unit to a block, then read"),
-              inputBy("document", UnitKind::Document, "set the unit to the document, then read"),
-              {"rdf-input-unit", "", "single|block|document", Later, "the unit of later inputs (default block)",
-               [](Script& script, Text unit) {
-                 script.mode.unit = static_cast<UnitKind>(value::choice(unit, {"single", "block", "document"}));
-               }},
-              {"rdf-operations", "", "A:B", Later, "the policy for each unit (default add:execute)",
-               [](Script& script, Text list) { script.mode.policy = Policy::parse(list); }},
-              {"allow-rule-instance-removal", "", "BOOL", Stream,
-               "withdraw a queued instance whose solution is gone (default true)",
-               [](Script& script, Text flag) { script.mode.withdraws = value::boolean(flag); }},
-              {"graph", "g", "IRI", Later, "where later inputs' default graph goes; `default` resets it",
-               [](Script& script, Text name) {
-                 script.mode.graph = name == "default" || name == "DEFAULT" ? "" : value::iri(name);
-               }},
-              {"blank-scope", "", "input|unit", Stream, "how far a blank node's label holds (default input)",
-               [](Script& script, Text scope) {
-                 script.mode.scopesBlanksToUnit = value::choice(scope, {"input", "unit"}) == 1;
-               }},
-              {"on-error", "", "stop|skip", Stream, "what to do after a malformed unit (default stop)",
-               [](Script& script, Text action) {
-                 script.mode.skipsErrors = value::choice(action, {"stop", "skip"}) == 1;
-               }},
-              {"noexecute", "", "", Later, "later inputs wait for -e or the end, and then take turns, a unit each",
-               [](Script& script, Text) { script.mode.defersInputs = true; }},
-              {"execute", "e", "", Turn, "read the inputs that wait, and fire what is queued",
-               [](Script& script, Text) {
-                 script.actions.push_back({Kind::Execute, {}, script.mode});
-               }},
-          }};
+  return {
+      "Input",
+      {
+          {"input", "it", "FILE", Input,
+           "read .trig .ttl .n3 .nq .nt .rdf .owl .csv .tsv .jsonl, also as .gz .xz .zst; - is TriG",
+           [](Script& script, Text path) { addInput(script, path, {}, script.mode); }},
+          inputAs("trig",
+                  "read this format; so do --input-ttl, -turtle, -nq, -n-quads, -nt, -n-triples, -rdf, -csv, -tsv and "
+                  "-jsonl"),
+          inputAs("ttl"),
+          inputAs("turtle"),
+          inputAs("nq"),
+          inputAs("n-quads"),
+          inputAs("nt"),
+          inputAs("n-triples"),
+          inputAs("rdf"),
+          inputAs("csv"),
+          inputAs("tsv"),
+          inputAs("jsonl"),
+          {"input-events", "", "FILE", Input, "read this file by blocks, each added, executed and removed",
+           inputWith(UnitKind::Block, "event")},
+          {"background", "", "FILE", Input, "read this file whole, as knowledge without a time",
+           inputWith(UnitKind::Document, "add:execute")},
+          inputBy("single", UnitKind::Single, "set the unit to a quad, then read"),
+          inputBy("blocks", UnitKind::Block, "set the unit to a block, then read"),
+          inputBy("document", UnitKind::Document, "set the unit to the document, then read"),
+          {"rdf-input-unit", "", "single|block|document", Later, "the unit of later inputs (default block)",
+           [](Script& script, Text unit) {
+             script.mode.unit = static_cast<UnitKind>(value::choice(unit, {"single", "block", "document"}));
+           }},
+          {"rdf-operations", "", "A:B", Later, "the policy for each unit (default add:execute)",
+           [](Script& script, Text list) { script.mode.policy = Policy::parse(list); }},
+          {"allow-rule-instance-removal", "", "BOOL", Stream,
+           "withdraw a queued instance whose solution is gone (default true)",
+           [](Script& script, Text flag) { script.mode.withdraws = value::boolean(flag); }},
+          {"graph", "g", "IRI", Later, "where later inputs' default graph goes; `default` resets it",
+           [](Script& script, Text name) {
+             script.mode.graph = name == "default" || name == "DEFAULT" ? "" : value::iri(name);
+           }},
+          {"blank-scope", "", "input|unit", Stream, "how far a blank node's label holds (default input)",
+           [](Script& script, Text scope) {
+             script.mode.scopesBlanksToUnit = value::choice(scope, {"input", "unit"}) == 1;
+           }},
+          {"on-error", "", "stop|skip", Stream, "what to do after a malformed unit (default stop)",
+           [](Script& script, Text action) {
+             script.mode.skipsErrors = value::choice(action, {"stop", "skip"}) == 1;
+           }},
+          {"noexecute", "", "", Later, "later inputs wait for -e or the end, and then take turns, a unit each",
+           [](Script& script, Text) { script.mode.defersInputs = true; }},
+          {"merge", "", "", Later, "the same, but they are merged in the order of their times",
+           [](Script& script, Text) { script.mode.defersInputs = script.mode.mergesInputs = true; }},
+          {"row-base", "", "IRI", Stream, "what the properties for the columns of CSV, TSV and JSON Lines start with",
+           [](Script& script, Text base) { script.mode.rows.base = value::iri(base); }},
+          {"decimal", "", "point|comma", Stream, "the decimal mark of rows, where their values do not show it",
+           [](Script& script, Text mark) {
+             script.mode.rows.decimal =
+                 static_cast<parser::RowOptions::Decimal>(1 + value::choice(mark, {"point", "comma"}));
+           }},
+          {"date-order", "", "dmy|mdy", Stream, "whether the day or the month comes first, likewise",
+           [](Script& script, Text order) {
+             script.mode.rows.dateOrder =
+                 static_cast<parser::RowOptions::DateOrder>(1 + value::choice(order, {"dmy", "mdy"}));
+           }},
+          {"execute", "e", "", Turn, "read the inputs that wait, and fire what is queued",
+           [](Script& script, Text) {
+             script.actions.push_back({Kind::Execute, {}, script.mode});
+           }},
+      }};
 }
 
 OptionGroup timeOptions() {

@@ -43,9 +43,11 @@ OptionGroup inspectionOptions();
 OptionGroup limitOptions();
 OptionGroup serverOptions();
 OptionGroup clusterOptions();
+OptionGroup composeOptions();
 
 /// Throws UsageError for options that do not go with the command or with each other, and fills in a server's defaults.
 void settleDistribution(Script& script);
+void checkComposition(const Script& script);
 
 /// An option that adds an action on the file that it names.
 Option::Apply actionOnFile(Action::Kind kind);

@@ -16,12 +16,6 @@ namespace {
 using Kind = Action::Kind;
 using Command = Script::Command;
 
-void writeFile(const std::string& path, std::string text) {
-  OutputFile file(path, {});
-  file.text = std::move(text);
-  file.close();
-}
-
 OutputOptions outputOptionsOf(const Script& script) {
   OutputOptions options = script.command == Command::Run ? script.outputs : OutputOptions{};
   for (std::string* path : {&options.select.path, &options.ask.path, &options.construct.path}) {
@@ -210,6 +204,7 @@ class Performance {
   void readWaiting() {
     const bool onlyChecks = script_.command == Command::Check;
     if (reading_.empty()) return;
+    if (reading_.back()->mode.mergesInputs) mergeWaiting(onlyChecks);
     while (!reading_.empty()) {
       Session::Input& input = *reading_.front();
       session_.adopt(input.mode);
@@ -220,21 +215,56 @@ class Performance {
         reading_.push_back(&input);
         continue;
       }
-      const std::string name = input.name;
-      session_.close(input);
-      note("Finished with " + name);
+      finishInput(input);
     }
     runtime_.release();
   }
 
-  bool takeUnit(Session::Input& input, bool onlyChecks) {
+  /// A unit without a time goes at once.
+  void mergeWaiting(bool onlyChecks) {
+    std::multimap<std::optional<Nanoseconds>, Session::Input*> next;
+    const auto readFrom = [&](Session::Input& input) {
+      session_.adopt(input.mode);
+      if (session_.readUnit(input)) {
+        next.emplace(
+            input.mode.isBackground ? std::nullopt : runtime_.timeline.stamps.stampOf(input.reader->quads()).time,
+            &input);
+      } else {
+        std::erase(reading_, &input);
+        finishInput(input);
+      }
+    };
+    releasingOnError([&] {
+      for (Session::Input* input : std::deque(reading_)) readFrom(*input);
+      while (!next.empty()) {
+        Session::Input& input = *next.extract(next.begin()).mapped();
+        session_.adopt(input.mode);
+        session_.processUnit(input, onlyChecks);
+        readFrom(input);
+      }
+      return true;
+    });
+  }
+
+  void finishInput(const Session::Input& input) {
+    const std::string name = input.name;
+    session_.close(input);
+    note("Finished with " + name);
+  }
+
+  template <class Read>
+  bool releasingOnError(const Read& read) {
     try {
-      return session_.takeUnit(input, onlyChecks);
+      return read();
     } catch (const parser::SyntaxError&) {
       // The input ends here, and the good units before it count.
       runtime_.release();
       throw;
     }
+  }
+
+  bool takeUnit(Session::Input& input, bool onlyChecks) {
+    return releasingOnError([&] { return session_.takeUnit(input, onlyChecks); });
   }
 
   void warnAtEnd() {

@@ -30,6 +30,8 @@ struct Mode {
   bool skipsErrors = false;
   bool scopesBlanksToUnit = false;
   bool defersInputs = false;
+  bool mergesInputs = false;
+  parser::RowOptions rows;
   std::optional<std::string> channel;
   std::vector<std::string> timeProperties;
   std::vector<std::pair<std::string, Nanoseconds>> ttls;  ///< by class; an empty one is any
@@ -76,6 +78,12 @@ struct ServerOptions {
   std::string firstGiven;  ///< the name of one of these options, if any was given
 };
 
+struct ComposeOptions {
+  std::string request;
+  std::string plan;
+  std::string rules;
+};
+
 struct Action {
   enum class Kind { Rules, Library, Query, Update, Input, Dump, Execute, Advance, Why, WhyNot };
 
@@ -90,7 +98,7 @@ struct Action {
 
 /// A command line, checked.
 struct Script {
-  enum class Command { Run, Check, Explain, Print, Serve, Publish };
+  enum class Command { Run, Check, Explain, Print, Serve, Publish, Compose };
 
   Command command = Command::Run;
   std::string text;  ///< to print
@@ -99,6 +107,7 @@ struct Script {
   std::vector<Action> actions;
   OutputOptions outputs;
   ServerOptions server;
+  ComposeOptions compose;
   std::string destination;  ///< of `weir publish`
   std::string name = "weir";
   std::string timePath;

@@ -51,12 +51,16 @@ void settleServer(Script& script) {
       script.showsStatistics) {
     throw UsageError("a server writes no reports; its page and /metrics show what it does");
   }
+  const std::string& rowBase = script.mode.rows.base;
+  if (!rowBase.empty() && rowBase.find("://") == std::string::npos && !rowBase.starts_with("urn:"))
+    throw UsageError("a server's --row-base must be written in full");
   script.settings.usesTime = true;
   if (!script.mode.maxJump) script.mode.maxJump = kYear;
   for (Action& action : script.actions) {
     using enum Action::Kind;
     if (action.kind == Query || action.kind == Dump || action.kind >= Why)
       throw UsageError("a server answers questions at /sparql, so it takes no --query, --dump, --why or --why-not");
+    if (action.mode.mergesInputs) throw UsageError("a server reads its files in turn, so it takes no --merge");
     if (!action.mode.maxJump && isNats(action.value)) action.mode.maxJump = kYear;
   }
 }
@@ -132,6 +136,8 @@ void settleDistribution(Script& script) {
     if (isNats(action.value) &&
         (action.kind != Action::Kind::Input || (script.command != Run && script.command != Serve)))
       throw UsageError("a nats:// address can only be an input or an output of running rules");
+    if (script.command == Publish && action.mode.mergesInputs)
+      throw UsageError("weir publish sends its inputs in turn, so it takes no --merge");
     if (script.command == Publish && (action.kind > Action::Kind::Library && action.kind != Action::Kind::Input))
       throw UsageError("weir publish only sends inputs and rule files");
   }

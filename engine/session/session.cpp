@@ -73,6 +73,19 @@ void Session::notice(const RuleFile& file, bool isStanding) {
   runtime.time.isUsed = runtime.time.isUsed || file.usesTime();
 }
 
+void Session::ask(const RuleFile& query, Callbacks own) {
+  Postbox* other = nullptr;
+  const std::size_t number = runtime.rules.nextNumber;
+  const auto swap = [&](Session* /*self*/) {
+    std::swap(callbacks, own);
+    std::swap(postbox, other);
+    runtime.rules.nextNumber = number;
+  };
+  swap(this);
+  const std::unique_ptr<Session, decltype(swap)> swapsBack(this, swap);
+  runtime.query(query);
+}
+
 void Session::say(const std::string& message) {
   if (callbacks.onMessage) return callbacks.onMessage(message);
   if (beforeMessage) beforeMessage();

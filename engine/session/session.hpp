@@ -48,6 +48,7 @@ class Session final : private Listener, private Outside {
   std::string expand(const std::string& written, const Mode& mode) const;
   /// With its property expanded.
   Partitioning partitioning() const;
+  parser::RowOptions rowOptions(const Mode& mode) const;
 
   /// These stay valid until close().
   Input& open(const std::string& location, std::optional<GraphFormat> format, const Mode& mode);
@@ -56,10 +57,13 @@ class Session final : private Listener, private Outside {
   std::shared_ptr<const Intake> intakeOf(const Mode& mode) const;
   /// Reads a unit, and unless `onlyChecks` processes it. Returns false at the end of the input.
   bool takeUnit(Input& input, bool onlyChecks = false);
-  /// Only reads one, which is empty if it was malformed and is skipped.
+  /// Its two halves.
   bool readUnit(Input& input);
+  void processUnit(Input& input, bool onlyChecks);
 
   void say(const std::string& message);
+  /// Answers a query through these callbacks alone, and leaves no trace of it.
+  void ask(const RuleFile& query, Callbacks own);
   /// For the links to NATS servers on this session's thread.
   nats::Patience patience();
   /// Writes out what waits, and lets real time pass.

@@ -24,11 +24,18 @@ class PolledReader final : public parser::PieceReader {
 
 }  // namespace
 
+parser::RowOptions Session::rowOptions(const Mode& mode) const {
+  parser::RowOptions rows = mode.rows;
+  if (!rows.base.empty()) rows.base = expand(rows.base, mode);
+  return rows;
+}
+
 parser::ReaderOptions Session::readerOptions(const std::string& name, const std::string& defaultBase,
                                              const Mode& mode) const {
   parser::ReaderOptions options{fileOptions(name, defaultBase, mode)};
   options.wholeDocument = mode.unit == UnitKind::Document;
   options.tracksPlaces = runtime.time.isUsed;
+  options.rows = rowOptions(mode);
   return options;
 }
 
@@ -55,7 +62,8 @@ Session::Input& Session::open(std::unique_ptr<parser::PieceReader> reader, const
   if (mode.unit == UnitKind::Document) reader = std::make_unique<PolledReader>(std::move(reader), [this] { poll(); });
   UnitReader::Options options{
       mode.unit, mode.graph.empty() ? id::kDefaultGraph : runtime.terms().iri(expand(mode.graph, mode)),
-      mode.scopesBlanksToUnit, [this](const auto& prefix, const auto& iri) { addPrefix(prefix, iri); }};
+      mode.scopesBlanksToUnit, [this](const auto& prefix, const auto& iri) { addPrefix(prefix, iri); },
+      [this](const std::string& warning) { say(warning); }};
   return inputs_.emplace_back(
       Input{std::make_unique<UnitReader>(std::move(reader), std::move(options), runtime.terms(), scopes), mode,
             intakeOf(mode), name});
@@ -150,18 +158,17 @@ void Session::skip(const Input& input, const parser::SyntaxError& error) {
 }
 
 bool Session::readUnit(Input& input) {
-  try {
-    return input.reader->next();
-  } catch (const parser::SyntaxError& error) {
-    input.reader->quads().clear();
-    skip(input, error);
-    return true;
+  while (true) {
+    try {
+      return input.reader->next();
+    } catch (const parser::SyntaxError& error) {
+      skip(input, error);
+    }
   }
 }
 
-bool Session::takeUnit(Input& input, bool onlyChecks) {
+void Session::processUnit(Input& input, bool onlyChecks) {
   try {
-    if (!input.reader->next()) return false;
     watch(input, input.reader->quads(), onlyChecks);
     if (onlyChecks || (input.isShared && isForAnotherWorker(input.reader->quads()))) {
       runtime.rest();
@@ -171,6 +178,11 @@ bool Session::takeUnit(Input& input, bool onlyChecks) {
   } catch (const parser::SyntaxError& error) {
     skip(input, error);
   }
+}
+
+bool Session::takeUnit(Input& input, bool onlyChecks) {
+  if (!readUnit(input)) return false;
+  processUnit(input, onlyChecks);
   return true;
 }
 

@@ -145,7 +145,7 @@ EventExpression Grammar::eventPrimary() {
   } else {
     if (in_.accept("NOT")) result.kind = EventKind::NotEvent;
     in_.expect("EVENT");
-    result.graph = varOrIri();
+    if (!in_.is("{")) result.graph = varOrIri();
     result.body = std::make_shared<const ast::Pattern>(groupGraphPattern());
   }
   for (; in_.accept("REPEAT"); nesting.deepen()) {

@@ -14,6 +14,7 @@ struct ReaderOptions : Options {
   Syntax syntax = Syntax::TriG;
   bool wholeDocument = false;  ///< the input is one unit: blocks are neither limited in size nor told apart
   bool tracksPlaces = false;   ///< fill in Piece::place
+  RowOptions rows;
 };
 
 /// A streaming reader that hands over each block without looking past its last byte.

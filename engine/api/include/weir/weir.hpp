@@ -51,7 +51,7 @@ struct Result {
   std::vector<Quad> quads;             ///< of a CONSTRUCT or DESCRIBE: all that one unit has led to
 };
 
-enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml };
+enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml, Csv, Tsv, JsonLines };
 
 /// what() is the whole message, with its place.
 class [[gnu::visibility("default")]] Error : public std::runtime_error {

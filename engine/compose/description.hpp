@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/compose/model.hpp"
+#include "engine/session/session.hpp"
+
+namespace weir::engine::compose {
+
+/// The default graph of a session, for walking. Names are prefixed as in knownPrefixes(), with | between alternatives.
+/// Lists are in the order of their terms.
+class Description {
+ public:
+  explicit Description(Session& session) : session_(session) {}
+
+  const Value& operator[](Id id) const { return session_.runtime.terms()[id]; }
+  /// Of an IRI or a blank node.
+  Id idOf(const Term& node) const;
+  Term termOf(Id id) const;
+  /// Empty unless it is an IRI.
+  Term iriOf(Id id) const { return (*this)[id].type == Type::Iri ? termOf(id) : ""; }
+
+  std::vector<Id> objects(Id subject, std::string_view names) const;
+  std::vector<Id> objects(const std::vector<Id>& subjects, std::string_view names) const;
+  /// Of any object if that is unbound.
+  std::vector<Id> subjects(std::string_view names, Id object = id::kUnbound) const;
+  /// Each predicate with its object.
+  std::vector<std::pair<Id, Id>> statements(Id subject) const;
+  bool isA(Id subject, std::string_view type) const;
+  /// Whether any statement has this predicate. It costs a lookup.
+  bool hasAny(std::string_view name) const;
+  /// The named classes of the subjects, less those of the vocabularies, which say nothing of what is observed.
+  Terms domainTypes(const std::vector<Id>& subjects) const;
+  /// With itself, and those that are equivalent.
+  Terms subclassesOf(const Term& type) const;
+
+  /// The sorted rows of a query, which may use the known prefixes.
+  std::vector<Terms> select(const std::string& query) const;
+
+ private:
+  std::vector<Id> find(std::string_view names, Quad pattern, Position wanted) const;
+
+  Session& session_;
+};
+
+}  // namespace weir::engine::compose
