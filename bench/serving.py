@@ -1,6 +1,9 @@
 """Workloads for weir serve."""
+import collections
 import contextlib
 import http.client
+import json
+import random
 import resource
 import selectors
 import shutil
@@ -11,10 +14,14 @@ import time
 from collections.abc import Iterator, Sequence
 
 from measure import WEIR, WORK, Command, require, run
-from workloads import AGENTS, PREFIX, Table, reading, readings
+from workloads import AGENTS, PREFIX, Table, reading, readings, text
 
 EVENTS = 200_000
 BATCH = 100
+SERVICES = ("PREFIX ces: <http://www.insight-centre.org/ces#> PREFIX emvo: <http://sense.deri.ie/vocab/emvo#> "
+            "PREFIX owls: <http://www.daml.org/services/owl-s/1.2/Service.owl#> PREFIX ssn: <http://purl.oclc.org/NET/ssnx/ssn#> "
+            "PREFIX owlssp: <http://www.daml.org/services/owl-s/1.2/ServiceParameter.owl#> "
+            "PREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>\n")
 
 
 @contextlib.contextmanager
@@ -33,9 +40,9 @@ def server(options: Command) -> Iterator[int]:
 def call(link: http.client.HTTPConnection, method: str, path: str, body: bytes = b"", kind: str = "application/trig") -> str:
     link.request(method, path, body, {"Content-Type": kind})
     response = link.getresponse()
-    text = response.read().decode()
-    require(response.status < 300, text)
-    return text
+    reply = response.read().decode()
+    require(response.status < 300, reply)
+    return reply
 
 
 def connect(port: int) -> http.client.HTTPConnection:
@@ -125,4 +132,41 @@ def subscribers() -> Table:
             yield [f"{count:,}", str(size), f"{len(delays):,}", *spread(delays), f"{metric(port, 'process_resident_memory_bytes') / 2**20:.0f}"]
 
 
-ALL = {"ingest": ingest, "subscribers": subscribers}
+def route_request(streets: Sequence[int]) -> bytes:
+    members = "".join(f"rdf:_{place + 1} [ ssn:observes [ a :Speed ; ssn:isPropertyOf :street{street} ] ] ; " for place, street in enumerate(streets))
+    return (f"{PREFIX}{SERVICES}[] a ces:EventRequest ; owls:presents [ ces:hasPattern [ a ces:And ; {members} ces:hasWindow 60 ] ; "
+            "ces:hasConstraint [ ces:onProperty ces:Accuracy ; ces:hasExpression [ emvo:greaterThan 0.8 ] ] ] .").encode()
+
+
+def requests() -> Table:
+    """Event requests standing at once, from posting a reading to each subscriber's having its result"""
+    dice, streets = random.Random(0), 500
+    repository = text("services.ttl", [SERVICES, *(
+        f":s{n} a ces:PrimitiveEventService ; ssn:observes :p{n} ; owls:presents [ ces:hasAccuracy [ a ces:Accuracy ; "
+        f"owlssp:sParameter [ emvo:hasQuantityValue {0.99 if n < streets else 0.9} ] ] ] . :p{n} a :Speed ; ssn:isPropertyOf :street{n % streets} ."
+        for n in range(2 * streets))])
+    yield ["requests", "to deploy each (ms)", "results", "median (ms)", "99th percentile (ms)", "worst (ms)", "memory (MiB)"]
+    for count in 10, 1000:
+        routes: set[tuple[int, ...]] = set()
+        while len(routes) < count:
+            routes.add(tuple(sorted(dice.sample(range(streets), dice.randint(2, 5)))))
+        with server(["--rdf-operations=event", f"--repository={repository}"]) as port:
+            link, start = connect(port), time.perf_counter()
+            paths = [json.loads(call(link, "POST", "/requests", route_request(route), "text/turtle"))["results"] for route in sorted(routes)]
+            deployment = (time.perf_counter() - start) / count
+            audience, delays = Audience(port, paths), []
+            # Each street reports once a round, so a route is complete when its last street has.
+            completed = collections.Counter(route[-1] for route in routes)
+            for number in range(10 * streets):
+                street = number % streets
+                body = (f"{PREFIX}{SERVICES}:in{number} {{ [] ssn:observedBy :s{street} ; ssn:observedProperty :p{street} ; "
+                        f"sosa:hasSimpleResult {number} ; sosa:resultTime {number // streets * 300} }}").encode()
+                start = time.perf_counter()
+                call(link, "POST", "/events", body)
+                delays += audience.hear(completed[street], start)
+            require(all(heard.count(b"data: ") == 10 for heard in audience.heard), "each route has a result a round")
+            yield [f"{count:,}", f"{deployment * 1e3:.1f}", f"{len(delays):,}", *spread(delays),
+                   f"{metric(port, 'process_resident_memory_bytes') / 2**20:.0f}"]
+
+
+ALL = {"ingest": ingest, "subscribers": subscribers, "requests": requests}
