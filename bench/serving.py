@@ -55,15 +55,16 @@ def metric(port: int, name: str) -> float:
 
 def post_all(port: int, bodies: Sequence[bytes], ahead: int) -> float:
     """The seconds until all are acknowledged. Up to `ahead` are on their way, on a connection each, and sent in order."""
-    links = [connect(port) for _ in range(ahead)]
+    links = [socket.create_connection(("127.0.0.1", port)) for _ in range(ahead)]
     start = time.perf_counter()
     for number in range(len(bodies) + ahead):
         link = links[number % ahead]
         if number >= ahead:
-            reply = link.getresponse().read()
-            require(b'"late":0}' in reply, reply.decode())
+            reply = link.recv(4096)
+            require(reply.endswith(b'"late":0}\n'), reply.decode())
         if number < len(bodies):
-            link.request("POST", "/events", bodies[number], {"Content-Type": "application/trig"})
+            link.sendall(b"POST /events HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/trig\r\nContent-Length: %d\r\n\r\n%s"
+                         % (len(bodies[number]), bodies[number]))
     return time.perf_counter() - start
 
 

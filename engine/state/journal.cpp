@@ -58,7 +58,7 @@ void Journal::setUp(const std::string& folder) {
         fmt::format("{}: this state has format version {}, and this weir reads version {}; use a newer weir", folder,
                     version, kVersion));
   }
-  sql_.script("PRAGMA page_size = 16384; PRAGMA secure_delete = OFF; PRAGMA cache_size = -4096;");
+  sql_.script("PRAGMA page_size = 4096; PRAGMA secure_delete = OFF; PRAGMA cache_size = -4096;");
   sql_.script(isDurable_ ? "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864;"
                          : "PRAGMA journal_mode = MEMORY;");
   if (isNew) {

@@ -2,10 +2,11 @@
 import re
 import unittest
 
-from support import ROOT, ProgramTest, shell
+from serving import ServerTest
+from support import ROOT, shell
 
 
-class Documents(ProgramTest):
+class Documents(ServerTest):
     def test_examples(self):
         commands = [(readme.parent, *line) for readme in ROOT.glob("examples/*/README.md")
                     for line in re.findall(r"^((?:weir|\./).*)  # (\S+)$", readme.read_text(), re.M)]
@@ -20,6 +21,10 @@ class Documents(ProgramTest):
         readme = (ROOT / "README.md").read_text()
         output = shell("weir " + re.search(r"^scripts/run (.*)", readme, re.M)[1], ROOT).stdout.decode()
         self.assertEqual(output, (ROOT / "examples/agents/expected/network.txt").read_text())
+
+    def test_readme_server(self):
+        words = re.search(r"^scripts/run serve (.*)", (ROOT / "README.md").read_text(), re.M)[1].replace("examples", f"{ROOT}/examples")
+        self.assertIn("annotate", self.serve(*words.split()).call("GET", "/rules"))
 
     def test_tutorial(self):
         steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / "docs/tutorial.md").read_text(), re.S)
