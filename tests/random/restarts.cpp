@@ -129,8 +129,8 @@ std::string fickleRule(Dice& dice) {
       "SELECT * { { SELECT ?e { GRAPH ?g { ?e :value ?v } } LIMIT 2 OFFSET 1 } }",
       "DELETE { :x :p ?a } INSERT { :y :took ?a, ?e } WHERE { :x :p ?a GRAPH ?g { ?e :value ?v } } ; SELECT * { :y "
       ":took ?e }",
-      "INSERT { GRAPH ?n { ?e a :T1 ; :key ?k ; :value 9 ; sosa:resultTime 0 } } "
-      "WHERE { GRAPH ?g { ?e a :T2 ; :key ?k } BIND (IRI(CONCAT(STR(:in1), STRUUID())) AS ?n) }",
+      R"(INSERT { GRAPH ?n { ?e a :T1 ; :key ?k ; :value 9 ; sosa:resultTime 0 } }
+         WHERE { GRAPH ?g { ?e a :T2 ; :key ?k } BIND (IRI(CONCAT(STR(:in1), STRUUID())) AS ?n) })",
       "ASK { GRAPH ?g { ?e :value 3 } }",
       "SELECT (MIN(?l) AS ?m) { GRAPH ?g { ?e :label ?l } }",
       "SELECT ?now { GRAPH weir:clock { weir:clock weir:now ?now } :x :q ?o }",
