@@ -58,6 +58,7 @@ class Network {
   void throwIfFailed() {
     if (failure_) throw Error(*std::exchange(failure_, {}));
   }
+  std::optional<std::string> takeFailure() { return std::exchange(failure_, {}); }
   void mark(Marks& marks);
   void sweep(const Marks& marks) { router_.sweep(marks); }
 

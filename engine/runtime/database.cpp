@@ -74,11 +74,13 @@ void Database::endRound() {
 void Database::endStep() {
   ++steps;
   agenda.endStep();
+  // No failure may be left over for the next step.
+  std::optional<std::string> failure = network.takeFailure();
   if (maintainer_) {
+    if (std::optional<std::string> earlier = maintainer_->network().takeFailure()) failure = std::move(earlier);
     if (maintainer_->hasFindings) maintainer_->report(listener);
-    maintainer_->network().throwIfFailed();
   }
-  network.throwIfFailed();
+  if (failure) throw Error(*failure);
 }
 
 void Database::mark(Marks& marks) {

@@ -219,7 +219,10 @@ inline void Maintainer::enter(RowId row) {
 }
 
 bool Maintainer::enterDerived(std::deque<RowId>& queue) {
-  if (guard_.isExceeded()) queue.clear();
+  if (guard_.isExceeded() && !queue.empty()) {
+    wasCutOff = true;
+    queue.clear();
+  }
   for (; !queue.empty() && round_.size() < kRound; queue.pop_front()) enter(queue.front());
   return !round_.empty();
 }

@@ -61,6 +61,7 @@ class Maintainer final : private Digester {
   void conclude(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank);
   Dictionary& terms() const { return network_.terms(); }
   bool hasFindings = false;
+  bool wasCutOff = false;  ///< by --max-firings, so that some conclusions are missing
 
  private:
   static constexpr std::size_t kBatch = 512;

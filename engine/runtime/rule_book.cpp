@@ -130,6 +130,11 @@ void RuleBook::restore(std::span<const RuleFile> files, Archive& archive) {
 void RuleBook::transferAgenda(Archive& archive) {
   std::vector<Instance> instances;
   for (Instance instance; database_.agenda.pop(instance);) instances.push_back(instance);
+  const auto requeue = [&](const Instance& instance) {
+    instance.rule->requeue(instance);
+    database_.agenda.endStep();
+  };
+  std::for_each(instances.begin(), instances.end(), requeue);
   archive.list(instances, [&](Instance& instance) {
     const std::size_t number = archive.pass(archive.isReading() ? 0 : instance.rule->info.number);
     const auto isEarlier = [&](const auto& rule) { return rule->info.number < number; };
@@ -137,8 +142,8 @@ void RuleBook::transferAgenda(Archive& archive) {
     if (found == rules_.end()) throw Error("the stored state has an instance of a rule that it lacks");
     archive.list(instance.row, [&](Id& term) { archive.term(term); });
     archive(instance.isAdded);
-    (*found)->requeue(instance);
-    database_.agenda.endStep();
+    instance.rule = found->get();
+    if (archive.isReading()) requeue(instance);
   });
 }
 
@@ -158,7 +163,10 @@ void RuleBook::unload(const std::string& name) {
 }
 
 void RuleBook::runOnce(const ast::Rule& syntax, const RuleFile& file) {
-  if (readsClock(syntax)) {
+  const bool borrowsClock = readsClock(syntax) && !timeline_.isClockShown();
+  const std::unique_ptr<Timeline, void (*)(Timeline*)> lender(borrowsClock ? &timeline_ : nullptr,
+                                                              [](Timeline* timeline) { timeline->hideClock(); });
+  if (borrowsClock) {
     timeline_.showClock();
     database_.endRound();
   }

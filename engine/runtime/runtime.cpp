@@ -94,6 +94,7 @@ void Runtime::guarded(const Work& work) {
     work();
     if (database.guard.isExceeded()) throw Error(database.guard.message());
   } catch (const Error&) {
+    database.guard.reset(database.store.size());
     executor.abandon();
     database.listener.endBatch(false);
     throw;
@@ -294,7 +295,7 @@ void Runtime::submitTimed(const parser::Place& place) {
     return process();
   }
   newest_ = std::max(newest_.value_or(own), own);
-  if (time.lateness == 0) return process();
+  if (time.lateness == 0 && held_.empty()) return process();
   const Nanoseconds key = own;
   held_.emplace(key, std::exchange(unit_, {}));
   releaseUpTo(*newest_ - time.lateness);

@@ -37,6 +37,11 @@ void Timeline::showClock() {
   if (!std::exchange(isShown_, true) && clock_) setClock(*clock_, id::kUnbound);
 }
 
+void Timeline::hideClock() {
+  if (shown_ != id::kUnbound) database_.remove({id::kClock, id::kNow, std::exchange(shown_, id::kUnbound), id::kClock});
+  isShown_ = false;
+}
+
 void Timeline::setClock(Nanoseconds time, Id term) {
   clock_ = board.clock = time;
   if (!isShown_) return;

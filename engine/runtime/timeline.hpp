@@ -15,6 +15,7 @@ class Timeline {
   const std::optional<Nanoseconds>& clock() const { return clock_; }
   /// From now on the clock is in the store. A round must follow.
   void showClock();
+  void hideClock();
   bool isClockShown() const { return isShown_; }
   /// The first instant, up to `limit`, at which a window is reported, something expires or a timeout fires.
   std::optional<Nanoseconds> nextStop(Nanoseconds limit);

@@ -26,6 +26,7 @@ std::pair<Command, Pieces> commandOf(const nats::Message& message, const std::st
   command.base =
       envelope.base.empty() ? (mode.base.empty() ? name.substr(0, name.find('#')) : mode.base) : envelope.base;
   command.format = envelope.format;
+  command.rows = mode.rows;
   command.source = source;
   command.clock = envelope.clock;
   if (!mode.scopesBlanksToUnit) command.scope = envelope.scope;
@@ -127,7 +128,7 @@ void Bridges::take(std::span<const nats::Message> messages, const nats::Address&
         Command command = parsed.first;
         keeper.apply(command, parsed.second);
       } catch (const Error& error) {
-        if (!isData) throw;
+        if (!isData || keeper.machine().isSpoilt()) throw;
         skip(*message, error.what());
       }
     }
@@ -137,6 +138,10 @@ void Bridges::take(std::span<const nats::Message> messages, const nats::Address&
   const Desk::Job job{isData ? Desk::Job::Kind::Grouped : Desk::Job::Kind::Write, apply, {}, size};
   const http::Response response = insist(job);
   if (response.status == http::kOk) return;
+  if (messages.size() > 1) {
+    for (const nats::Message& message : messages) take({&message, 1}, address, source);
+    return;
+  }
   skip(messages[0], response.body);
   commands.clear();
   insist(job);

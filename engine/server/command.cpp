@@ -17,14 +17,12 @@ Mode Command::modeIn(const Setup& setup) const {
   return modeFor(kind == Kind::Background ? Envelope::Kind::Background : Envelope::Kind::Events, setup.modeOf(source));
 }
 
-Pieces readPieces(const Command& command, const Setup& setup) {
+static Pieces readWithin(const parser::Limits& limits, const Command& command, const Setup& setup) {
   const Mode mode = command.modeIn(setup);
-  const parser::Limits& limits = setup.settings.limits;
   parser::ReaderOptions options{{command.name, command.base, setup.settings.instans, limits}};
   options.wholeDocument = mode.unit == UnitKind::Document;
   options.tracksPlaces = true;
-  options.rows = mode.rows;
-  if (!command.rowBase.empty()) options.rows.base = command.rowBase;
+  options.rows = command.rows;
   const auto reader = makePieceReader(std::make_unique<parser::StringSource>(command.text), command.format, options);
   // Compression and prefixes can make a small text into any amount of data.
   const std::uint64_t most = std::max(limits.unitSize, parser::Limits{}.unitSize) + 8 * command.text.size();
@@ -39,6 +37,12 @@ Pieces readPieces(const Command& command, const Setup& setup) {
   }
   return pieces;
 }
+
+Pieces readPieces(const Command& command, const Setup& setup) {
+  return readWithin(setup.settings.limits, command, setup);
+}
+
+Pieces readPiecesAgain(const Command& command, const Setup& setup) { return readWithin(kNoLimits, command, setup); }
 
 Journal::Number journalTime(Nanoseconds time) {
   constexpr Nanoseconds kMillisecond = 1'000'000;

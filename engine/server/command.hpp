@@ -15,7 +15,7 @@ struct Command {
   std::string text;
   std::string name;  ///< of the rule file; else what stands for the text in messages
   std::string base;
-  std::string rowBase;  ///< instead of the mode's
+  parser::RowOptions rows;
   GraphFormat format = GraphFormat::TriG;
   std::size_t source = 0;              ///< its place among the Setup's modes
   std::optional<std::uint64_t> scope;  ///< of its blank nodes; filled in if it has none
@@ -27,7 +27,8 @@ struct Command {
 
   /// All but the text.
   void transfer(Archive& archive) {
-    archive(kind, name, base, rowBase, format, source, scope, clock, defaultGraphs, namedGraphs, received, answers);
+    archive(kind, name, base, rows.base, rows.decimal, rows.dateOrder, format, source, scope, clock, defaultGraphs,
+            namedGraphs, received, answers);
   }
   static Command of(const Journal::Entry& entry);
   Mode modeIn(const Setup& setup) const;
@@ -35,6 +36,8 @@ struct Command {
 
 /// Parses a command's data, on any thread. Throws Error.
 Pieces readPieces(const Command& command, const Setup& setup);
+/// The same for one of the log, which was within the limits of its day.
+Pieces readPiecesAgain(const Command& command, const Setup& setup);
 
 /// A time as the journal has it.
 Journal::Number journalTime(Nanoseconds time);

@@ -17,8 +17,11 @@ constexpr const char* kStopping = "the server is stopping";
 void Desk::submit(Job job) {
   const std::lock_guard lock(mutex_);
   if (!isOpen()) throw http::Refusal(http::kUnavailable, kStopping);
+  if (weight_ > 0 && weight_ + job.weight > mostWeight_)
+    throw http::Refusal(http::kUnavailable, "too many requests are waiting (--max-queue-size); try again");
   if (jobs_.size() >= kMostWaiting) throw http::Refusal(http::kUnavailable, "too many requests are waiting; try again");
   job.isRequest = true;
+  weight_ += job.weight;
   jobs_.push_back(std::move(job));
   hasJobs_.notify_one();
 }
@@ -104,7 +107,11 @@ void Desk::perform(Job& job) {
   if (job.kind != Job::Kind::Grouped) settle();
   held_.emplace_back(std::move(job.respond), Response());
   guarded([&] { held_.back().second = attempt(job); });
-  if (keeper_.machine().isSpoilt()) keeper_.rollBack();
+  if (keeper_.machine().isSpoilt()) {
+    keeper_.rollBack();
+    for (auto& neighbour : std::span(held_).first(held_.size() - 1))
+      neighbour.second = Response::text(http::kUnavailable, "this was undone along with another request; try again");
+  }
   if (job.kind != Job::Kind::Grouped) settle();
 }
 
@@ -132,6 +139,7 @@ void Desk::work() {
        !jobs_.empty() && std::chrono::steady_clock::now() < end; lock.lock()) {
     Job job = std::move(jobs_.front());
     jobs_.pop_front();
+    weight_ -= job.weight;
     lock.unlock();
     perform(job);
   }

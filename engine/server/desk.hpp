@@ -15,17 +15,18 @@ class Desk {
     enum class Kind {
       Read,
       Write,
-      Grouped,  ///< a write that shares a commit with its neighbours, and so is never refused half way
+      Grouped,  ///< a write that shares a commit with its neighbours
     };
 
     Kind kind;
     std::function<http::Response(Keeper&)> work;  ///< may throw http::Refusal or Error
     http::Respond respond;
-    std::size_t size = 0;  ///< about the bytes that it writes
+    std::size_t size = 0;    ///< about the bytes that it writes
+    std::size_t weight = 0;  ///< the memory that it takes beside its request
     bool isRequest = false;
   };
 
-  explicit Desk(Keeper& keeper) : keeper_(keeper) {}
+  Desk(Keeper& keeper, std::size_t mostWeight) : keeper_(keeper), mostWeight_(mostWeight) {}
 
   /// Throws http::Refusal if too many wait, or the server is stopping.
   void submit(Job job);
@@ -55,6 +56,8 @@ class Desk {
   void tick();
 
   Keeper& keeper_;
+  std::size_t mostWeight_;
+  std::size_t weight_ = 0;
   std::mutex mutex_;
   std::condition_variable hasJobs_;
   std::deque<Job> jobs_;

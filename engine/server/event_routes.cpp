@@ -24,7 +24,7 @@ class HistoryStream final : public http::Stream, public std::enable_shared_from_
     const Dictionary& terms = machine.session.runtime.terms();
     const Mode& mode = machine.setup.modeOf(command.source);
     const bool isAllOn = channel_.empty() || (mode.channel && machine.session.expand(*mode.channel, mode) == channel_);
-    for (Machine::Unit& unit : machine.unitsOf(command, readPieces(command, machine.setup))) {
+    for (Machine::Unit& unit : machine.unitsOf(command, readPiecesAgain(command, machine.setup))) {
       const std::optional<Nanoseconds>& time = unit.stamp.time;
       if ((from_ || to_) && (!time || time < from_ || (to_ && time >= to_))) continue;
       std::erase_if(unit.quads, [&](const Quad& quad) {
@@ -74,15 +74,17 @@ void postEvents(Call& call) {
   const auto parsed =
       std::make_shared<std::pair<Command, Pieces>>(call.command(Command::Kind::Events, "events"), Pieces());
   parsed->first.format = *format;
+  parsed->first.rows = call.service.setup.modes[0].rows;
   if (const std::optional<std::string> base = call.parameters.first("row-base"))
-    parsed->first.rowBase = parser::BaseIri(parsed->first.base).resolve(value::iri(*base));
+    parsed->first.rows.base = parser::BaseIri(parsed->first.base).resolve(value::iri(*base));
   parsed->second = readPieces(parsed->first, call.service.setup);
   const auto apply = [parsed](Keeper& keeper) {
     const Machine::Outcome outcome = keeper.apply(parsed->first, parsed->second);
     return http::Response::json(http::kOk, fmt::format(R"({{"units":{},"quads":{},"late":{}{}}})", outcome.units,
                                                        outcome.quads, outcome.late, jsonMessages(outcome)));
   };
-  call.submit(Desk::Job::Kind::Grouped, call.once(parsed->first, apply), parsed->first.text.size());
+  call.submit(Desk::Job::Kind::Grouped, call.once(parsed->first, apply), parsed->first.text.size(),
+              parsed->second.bytes());
 }
 
 void getEvents(Call& call) {

@@ -74,8 +74,8 @@ void Keeper::recover(const std::function<void()>& onPulse) {
   journal.forEachEntry(
       journal.checkpointed().value_or(0), [&](Journal::Number /*number*/, const Journal::Entry& entry) {
         Command command = Command::of(entry);
-        machine_->apply(command,
-                        command.kind <= Command::Kind::Background ? readPieces(command, machine_->setup) : Pieces());
+        machine_->apply(
+            command, command.kind <= Command::Kind::Background ? readPiecesAgain(command, machine_->setup) : Pieces());
         ++tallies.replayed;
         return true;
       });

@@ -37,11 +37,10 @@ Deployments::Host Machine::host() {
     file.reportsChanges = name == Deployments::kLibrary;
     unload(name);
     isSpoilt_ = true;
-    // The rules are loaded even if something that was waiting on the agenda fails.
-    session.runtime.rules.load(file);
     byName_[name] = files_.insert(files_.end(), File::of(file));
+    // Generated rules are never refused, so a failure comes after they have been loaded.
     try {
-      session.runtime.execute();
+      session.runtime.load(file);
     } catch (const Error& error) {
       session.runtime.onFailure(error);
     }
@@ -228,6 +227,9 @@ Machine::Outcome Machine::carryOut(Command& command, const std::function<void()>
   session.adopt(setup.modeOf(command.source));
   runtime.time.wall = command.received;
   runtime.onFailure = [this](const Error& error) {
+    // Conclusions that were cut off half way could not be worked out again from a checkpoint.
+    const Maintainer* maintainer = session.runtime.database.existingMaintainer();
+    if (maintainer != nullptr && maintainer->wasCutOff) throw error;
     if (outcome_.failures.size() < kMostMessages) outcome_.failures.emplace_back(error.what());
     if (onMessage) onMessage(error.what());
   };

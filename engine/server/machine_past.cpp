@@ -78,7 +78,7 @@ Machine::Outcome Machine::applyWithPast(Command& command, Nanoseconds from, cons
     then.database.endRound();
 
     const auto unitsFrom = [&](Command& old) {
-      std::vector<Unit> units = past->unitsOf(old, readPieces(old, past->setup));
+      std::vector<Unit> units = past->unitsOf(old, readPiecesAgain(old, past->setup));
       std::erase_if(units, [&](const Unit& unit) { return unit.stamp.time < from; });
       return units;
     };

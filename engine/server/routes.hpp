@@ -22,8 +22,9 @@ struct Call {
   std::string name;  ///< the part of the path that the route leaves open
   http::Respond respond;
 
-  void submit(Desk::Job::Kind kind, std::function<http::Response(Keeper&)> work, std::size_t size = 0) {
-    service.desk.submit({kind, std::move(work), std::move(respond), size});
+  void submit(Desk::Job::Kind kind, std::function<http::Response(Keeper&)> work, std::size_t size = 0,
+              std::size_t weight = 0) {
+    service.desk.submit({kind, std::move(work), std::move(respond), size, weight});
   }
   /// Takes the body.
   Command command(Command::Kind kind, std::string label);

@@ -81,7 +81,7 @@ class Server {
   std::mutex sayMutex_;
   Gate gate_;
   Keeper keeper_;
-  Desk desk_{keeper_};
+  Desk desk_{keeper_, script_.server.maxQueueSize};
   Service service_;
   std::unique_ptr<http::Listener> listener_;
   std::optional<Bridges> bridges_;

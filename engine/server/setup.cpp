@@ -18,8 +18,7 @@ void Setup::transfer(Archive& archive) {
   if (archive.isReading()) modes.clear();
   archive.list(modes, [&](Mode& mode) {
     archive(mode.base, mode.graph, mode.unit, mode.policy.operations, mode.isBackground, mode.withdraws,
-            mode.scopesBlanksToUnit, mode.channel, mode.timeProperties, mode.ttls, mode.lateness, mode.maxJump,
-            mode.rows.base, mode.rows.decimal, mode.rows.dateOrder);
+            mode.scopesBlanksToUnit, mode.channel, mode.timeProperties, mode.ttls, mode.lateness, mode.maxJump);
   });
 }
 

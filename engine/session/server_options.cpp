@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "engine/nats/message.hpp"
 #include "engine/session/option_values.hpp"
 #include "engine/session/options.hpp"
@@ -56,7 +58,10 @@ void settleServer(Script& script) {
     throw UsageError("a server's --row-base must be written in full");
   script.settings.usesTime = true;
   if (!script.mode.maxJump) script.mode.maxJump = kYear;
+  std::set<std::string> subjects;
   for (Action& action : script.actions) {
+    if (isNats(action.value) && !subjects.insert(nats::Address::parse(action.value).subject).second)
+      throw UsageError("a worker knows its inputs by their subjects, so those must differ");
     using enum Action::Kind;
     if (action.kind == Query || action.kind == Dump || action.kind >= Why)
       throw UsageError("a server answers questions at /sparql, so it takes no --query, --dump, --why or --why-not");

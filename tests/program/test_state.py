@@ -1,4 +1,5 @@
 """What weir serve --state keeps."""
+import concurrent.futures
 import http.client
 import lzma
 import random
@@ -114,6 +115,37 @@ class State(ServerTest):
         server.post(":a :p 4 .")
         self.assertEqual(server.query("SELECT * { :a :p ?o } ORDER BY ?o"), ["1", "2"])
         self.assertIn("differ", server.errors())
+
+    def test_a_request_that_is_undone_takes_no_acknowledged_one_with_it(self):
+        options = ("--state=state", "--max-firings=50")
+        server = self.serve(*options)
+        server.put("endless?entailment", "INSERT { ?s :m ?k } WHERE { ?s :m ?n BIND (?n + 1 AS ?k) }")
+        with concurrent.futures.ThreadPoolExecutor(8) as pool:
+            statuses = list(pool.map(lambda n: server.post(f":a :m {n} ." if n % 20 == 0 else f":a :p {n} .", None)[0], range(400)))
+        self.assertEqual(set(statuses[::20]) - {503}, {422})
+        server.stop()
+        self.assertEqual(self.serve(*options).query("SELECT ?n { :a ?p ?n } ORDER BY ?n"), [str(n) for n in range(400) if statuses[n] == 200])
+
+    def test_a_failure_stays_with_its_unit(self):
+        server = self.serve("--max-term-size=100")
+        long = "WHERE { ?s :text ?t BIND (CONCAT(?t, ?t) AS ?u) }"
+        server.put("r", f"# @maintained\nINSERT {{ ?s :twice ?u }} {long} ; SELECT ?u {long.replace('?t)', '?t, ?t)')} ; SELECT * {{ ?s :p 1 }}")
+        self.assertIn("failures", server.post(f":a :text '{'x' * 60}' ."))
+        self.assertNotIn("failures", server.post(":b :p 1 ."))
+        self.assertEqual(server.count("r"), 1)
+
+    def test_other_options_strand_nothing_and_a_query_leaves_no_trace(self):
+        clock = "GRAPH <urn:weir:clock> { ?c ?p ?now }"
+        server = self.serve("--state=state", "--lateness=10s")
+        server.query(f"SELECT * {{ {clock} }}")
+        server.post(reading(1, time="'1970-01-01T00:00:01.000+00:00'^^xsd:dateTime") + reading(100, f"'{'x' * 200}'"))
+        server.update(f"INSERT {{ :a :at ?now }} WHERE {{ {clock} }}")
+        before = server.query("SELECT * { :a :at ?now }")
+        server.kill()
+        server = self.serve("--state=state", "--max-term-size=100")
+        server.post(reading(200))
+        self.assertEqual(server.query("SELECT * { :a :at ?now }"), before)
+        self.assertEqual((len(server.query("SELECT * { GRAPH ?g { ?r :value ?v } }")), server.call("GET", "/events").count("{")), (3, 3))
 
     def test_one_process_and_known_versions_only(self):
         server = self.serve("--state=state")
