@@ -10,7 +10,7 @@ namespace weir::engine::compose {
 
 Composer::Composer(Session& repository, const Request& request,
                    const std::optional<std::vector<const ComplexService*>>& deployed, const Term& self)
-    : repository_(repository), request_(request), spell_(request.prefixes) {
+    : warnings(request.warnings), repository_(repository), request_(request), spell_(request.prefixes) {
   for (std::size_t leaf = 0; leaf < request.pattern.leaves.size(); ++leaf) {
     for (const Binding& offer : offers_.emplace_back(discover(repository_, request.pattern, leaf)))
       all_.push_back(offer);
@@ -109,6 +109,13 @@ Plan Composer::best() {
     if (!covered[leaf]) faults.push_back(explainLeaf(leaf));
   }
   if (!faults.empty()) throw NoPlan(fmt::format("{}", fmt::join(faults, "\n")));
+
+  for (const auto& entry : request_.weights) {
+    const auto isStated = [&](const Binding& binding) { return binding.quality.contains(entry.first); };
+    if (std::none_of(usable.begin(), usable.end(), isStated))
+      warnings.push_back(
+          fmt::format("warning: {} is preferred, but no service that fits states it", spell_(entry.first)));
+  }
 
   Search search(std::move(usable), offers_.size());
   if (std::optional<Plan> plan = search.best(weights, request_.constraints)) {

@@ -1,7 +1,5 @@
 #include "engine/compose/description.hpp"
 
-#include <set>
-
 #include "engine/compose/speller.hpp"
 #include "engine/rdf/comparison.hpp"
 
@@ -38,6 +36,7 @@ std::vector<Id> Description::find(std::string_view names, Quad pattern, Position
   for (std::size_t start = 0, end = 0; start < names.size(); start = end + 1) {
     end = std::min(names.find('|', start), names.size());
     pattern[kPredicate] = terms.iri(expandKnown(names.substr(start, end - start)));
+    if (asked_ && wanted == kObject) (*asked_)[pattern[kSubject]].insert(pattern[kPredicate]);
     forEachVisible(session_.runtime.database.store, pattern, [&](const Quad& quad) { found.push_back(quad[wanted]); });
   }
   std::sort(found.begin(), found.end(),
@@ -105,6 +104,20 @@ Terms Description::subclassesOf(const Term& type) const {
                    [&](Id other) { return seen.insert(other).second; });
   }
   return names;
+}
+
+std::set<Term> Description::overlooked() const {
+  std::set<Term> found;
+  if (!asked_) return found;
+  for (const auto& [subject, asked] : *asked_) {
+    for (const auto& [predicate, object] : statements(subject)) {
+      for (const std::string_view prefix : {"ces:", "owls:", "owlssc:", "sosa:", "ssn:", "weir:"}) {
+        if (!asked.contains(predicate) && (*this)[predicate].text().starts_with(expandKnown(prefix)))
+          found.insert(termOf(predicate));
+      }
+    }
+  }
+  return found;
 }
 
 std::vector<Terms> Description::select(const std::string& query) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "engine/compose/model.hpp"
 #include "engine/session/session.hpp"
 
@@ -32,6 +34,11 @@ class Description {
   /// With itself, and those that are equivalent.
   Terms subclassesOf(const Term& type) const;
 
+  /// From now on, objects() notes what it is asked for.
+  void watch() { asked_.emplace(); }
+  /// The properties of the vocabularies that a subject has beside those that it was asked for.
+  std::set<Term> overlooked() const;
+
   /// The sorted rows of a query, which may use the known prefixes.
   std::vector<Terms> select(const std::string& query) const;
 
@@ -39,6 +46,7 @@ class Description {
   std::vector<Id> find(std::string_view names, Quad pattern, Position wanted) const;
 
   Session& session_;
+  mutable std::optional<std::map<Id, std::set<Id>>> asked_;
 };
 
 }  // namespace weir::engine::compose

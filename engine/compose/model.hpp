@@ -94,6 +94,7 @@ struct Request {
   std::vector<Constraint> constraints;
   Quality weights;
   Prefixes prefixes;
+  std::vector<std::string> warnings;
 };
 
 struct ComplexService {

@@ -8,6 +8,7 @@
 
 #include "engine/compose/speller.hpp"
 #include "engine/plan/durations.hpp"
+#include "engine/rdf/literal.hpp"
 #include "engine/rdf/number.hpp"
 #include "parser/unicode.hpp"
 
@@ -84,7 +85,8 @@ std::vector<Id> membersOf(const Description& graph, Id node, bool needsOrder) {
     if (number > 0) numbered.emplace(number, member);
   }
   std::vector<Id> members = numbered.empty() ? graph.objects(node, "ces:hasSubPattern|rdfs:member") : std::vector<Id>();
-  if (needsOrder && members.size() > 1)
+  const auto isShared = [&](const auto& entry) { return numbered.count(entry.first) > 1; };
+  if (needsOrder && (members.size() > 1 || std::any_of(numbered.begin(), numbered.end(), isShared)))
     throw Error("the members of a sequence need an order: give them as rdf:_1, rdf:_2 and so on");
   for (const auto& entry : numbered) members.push_back(entry.second);
   return members;
@@ -149,6 +151,8 @@ class PatternReader {
     std::vector<Id> typed = graph_.objects(profiles, "ces:hasEventSource");
     typed.push_back(node);
     for (const Id property : graph_.objects(typed, "ssn:observes")) {
+      if (!isService && graph_.objects(property, "ssn:isPropertyOf|ssn:isPropertyFor").size() > 1)
+        throw Error("a property is of one feature; for several, use a ces:And or a ces:Or");
       if (!isService) made.properties.push_back(readProperty(graph_, property));
       known.push_back(property);
     }
@@ -186,6 +190,16 @@ class PatternReader {
     return found;
   }
 
+  void checkOrdered(const Comparator& comparator, Id constant) const {
+    const Value& value = graph_[constant];
+    if (comparator.find_first_of("<>") != 0) return;
+    if (value.type == Type::Iri)
+      throw Error(fmt::format("a filter compares with {}, which is no member of its pattern", graph_.termOf(constant)));
+    if (value.type == Type::String && decodeLiteral(value.text(), id::kDecimal).isNumeric())
+      throw Error(fmt::format("a filter compares with the string {}; write the number without quotes",
+                              graph_.termOf(constant)));
+  }
+
   void filter(Id node, const Part& scope) {
     const std::vector<Id> named = graph_.objects(node, "ces:onPayload|ces:onEvent|ces:onProperty");
     if (named.size() != 1 && (!named.empty() || scope.kind != Part::Kind::Leaf))
@@ -195,6 +209,7 @@ class PatternReader {
         const auto isOperand = [&, other = operand](const std::vector<Id>& known) { return known[0] == other; };
         const bool isConstant =
             graph_[operand].type != Type::Blank && std::none_of(leafNodes_.begin(), leafNodes_.end(), isOperand);
+        if (isConstant) checkOrdered(comparator, operand);
         if (isConstant) pattern_.leaves[left].filters.emplace_back(comparator, graph_.termOf(operand));
         for (const std::size_t right : isConstant ? std::vector<std::size_t>() : leavesFor(operand, scope)) {
           if (left != right) pattern_.links.push_back({left, comparator, right});
@@ -330,8 +345,9 @@ ComplexService readComplexService(const Description& repository, Id service) {
 }
 
 Request readRequest(Session& document, const std::string& name) try {
-  const Description graph(document);
+  Description graph(document);
   const Id node = rootRequestIn(graph);
+  graph.watch();
   Request request{
       graph.iriOf(node), PatternReader(graph).read(node), constraintsOf(graph, node), {}, document.prefixes};
   for (const Id preference : graph.objects(withProfiles(graph, node), "ces:hasPreference")) {
@@ -340,6 +356,9 @@ Request readRequest(Session& document, const std::string& name) try {
     if (weight < 0) throw Error("a preference's ces:hasWeight must not be negative");
     request.weights[metricOf(graph, preference)] += weight;
   }
+  for (const Term& property : graph.overlooked())
+    request.warnings.push_back(
+        fmt::format("{}: warning: {} means nothing where it stands, and is ignored", name, Speller()(property)));
   return request;
 } catch (const Error& error) {
   throw parser::SyntaxError(fmt::format("{}: {}", name, error.what()));

@@ -300,7 +300,12 @@ std::string durationText(Nanoseconds length) {
 }
 
 std::string rulesFor(const Request& request, const Plan& plan, const Term& self, Results results) {
-  return RuleWriter(request, plan, self).text(results);
+  std::string needs;
+  for (const Binding& binding : plan.bindings) {
+    if (binding.isComplex)
+      needs += fmt::format("# This needs the events of {}, or its rules beside it.\n", binding.service);
+  }
+  return needs + RuleWriter(request, plan, self).text(results);
 }
 
 }  // namespace weir::engine::compose

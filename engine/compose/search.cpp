@@ -20,6 +20,7 @@ struct Dimension {
 struct Choice {
   std::size_t binding;
   Leaves leaves;
+  bool isReuse;
   Values values;
 };
 
@@ -102,7 +103,17 @@ class BranchAndBound {
     return merit;
   }
 
-  bool beats(double score) const { return best_.empty() || score > bestScore_ + kSlack * std::abs(bestScore_); }
+  /// Whether the present path is worth going on with. Reuse wins a tie.
+  bool beats(double score) const {
+    const auto reusedIn = [](const std::vector<const Choice*>& plan) {
+      std::size_t count = 0;
+      for (const Choice* choice : plan) count += choice->isReuse ? choice->leaves.count() : 0;
+      return count;
+    };
+    const double slack = kSlack * std::max(1.0, std::abs(bestScore_));
+    return best_.empty() || score > bestScore_ + slack ||
+           (score >= bestScore_ - slack && reusedIn(path_) > reusedIn(best_));
+  }
 
   void extend(const Leaves& done, const Values& total, std::size_t leaf) {
     while (leaf < startingAt_.size() && done[leaf]) ++leaf;
@@ -122,9 +133,8 @@ class BranchAndBound {
       return static_cast<float>(a.first) > static_cast<float>(b.first);
     });
     for (const auto& [score, choice] : branches) {
-      if (!isComplete() || !beats(score)) continue;
       path_.push_back(choice);
-      extend(done | choice->leaves, with(total, choice->values), leaf + 1);
+      if (isComplete() && beats(score)) extend(done | choice->leaves, with(total, choice->values), leaf + 1);
       path_.pop_back();
     }
   }
@@ -184,7 +194,8 @@ std::optional<Plan> Search::maximise(const Quality& factors, const std::vector<C
   for (const Constraint& constraint : constraints) byMetric[constraint.metric].constraints.push_back(constraint);
   std::vector<Dimension> dimensions;
   std::vector<Choice> choices;
-  for (std::size_t i = 0; i < bindings_.size(); ++i) choices.push_back({i, bindings_[i].leaves()});
+  for (std::size_t i = 0; i < bindings_.size(); ++i)
+    choices.push_back({i, bindings_[i].leaves(), bindings_[i].isComplex});
   for (const auto& [metric, dimension] : byMetric) {
     dimensions.emplace_back(dimension).metric = Metric::of(metric);
     for (Choice& choice : choices) choice.values.push_back(valueOf(bindings_[choice.binding], metric));

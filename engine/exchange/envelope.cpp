@@ -44,7 +44,7 @@ Envelope Envelope::of(const nats::Message& message) {
   }
   envelope.name = parser::percentDecode(message.header("Weir-Name"));
   envelope.base = message.header("Weir-Base");
-  if (envelope.hasRules() && envelope.name.empty()) refuseHeader("Weir-Name", message);
+  if (envelope.hasRules() && envelope.name.empty()) throw Error("rules need a Weir-Name header");
   return envelope;
 }
 

@@ -8,6 +8,8 @@
 
 namespace weir::engine {
 
+constexpr std::uint64_t kMostPartitions = 1024;
+
 /// How events are shared among workers.
 struct Partitioning {
   std::string property;              ///< --partition-by

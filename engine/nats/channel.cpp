@@ -1,5 +1,7 @@
 #include "engine/nats/channel.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <ctime>
 #include <set>
@@ -32,14 +34,28 @@ void dropStored(Connection& connection, std::vector<Message>& messages, const Pa
 
 }  // namespace
 
+void Reader::warn(std::string_view message) const {
+  link_.patience().onWarning(fmt::format("warning: {}: {}", link_.address().shown(), message));
+}
+
 std::vector<Message> Reader::next() {
+  const std::string& subject = link_.address().subject;
   std::vector<Message> messages;
   link_.run([&](Connection& connection, bool isNew) {
-    isNew ? void(connection.follow(link_.address().subject, {last_})) : connection.acknowledge();
+    if (isNew && last_.sequence > 0 && connection.isMadeAnew(subject, last_)) {
+      warn("its stream has been made anew, and is read from its start");
+      last_ = {};
+    }
+    isNew ? void(connection.follow(subject, {last_.sequence})) : connection.acknowledge();
     messages = connection.fetch();
+    std::erase_if(messages, [&](const Message& message) { return message.position.sequence <= last_.sequence; });
+    const std::uint64_t due = last_.sequence + 1;
+    if (due == 1 || messages.empty() || messages[0].position.sequence == due) return;
+    // A gap is no loss if other subjects fill it.
+    if (const std::uint64_t first = std::min(connection.firstKept(subject), messages[0].position.sequence); first > due)
+      warn(fmt::format("its stream has dropped the messages {} to {} before they were read", due, first - 1));
   });
-  std::erase_if(messages, [&](const Message& message) { return message.sequence <= last_; });
-  if (!messages.empty()) last_ = messages.back().sequence;
+  if (!messages.empty()) last_ = messages.back().position;
   return messages;
 }
 

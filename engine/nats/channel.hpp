@@ -7,15 +7,17 @@ namespace weir::engine::nats {
 /// Gives each message of a subject once and in order, whatever happens to the servers.
 class Reader {
  public:
-  Reader(Address address, std::uint64_t after, Patience patience)
+  Reader(Address address, Position after, Patience patience)
       : link_(std::move(address), std::move(patience)), last_(after) {}
 
   /// Acknowledges the messages of the call before, and waits a moment for more.
   std::vector<Message> next();
 
  private:
+  void warn(std::string_view message) const;
+
   Link link_;
-  std::uint64_t last_;
+  Position last_;
 };
 
 /// Stores each message once, whatever happens to the servers.

@@ -51,7 +51,7 @@ void fill(OwnedMessage& made, const Message& message) {
   for (const auto& [name, value] : message.headers) check(natsMsgHeader_Set(made.it, name.c_str(), value.c_str()));
 }
 
-Message copyOf(natsMsg* original, std::uint64_t sequence) {
+Message copyOf(natsMsg* original, Position position) {
   Message message{natsMsg_GetSubject(original)};
   if (const int size = natsMsg_GetDataLength(original); size > 0) message.body.assign(natsMsg_GetData(original), size);
   const char** names = nullptr;
@@ -63,7 +63,7 @@ Message copyOf(natsMsg* original, std::uint64_t sequence) {
     if (natsMsgHeader_Get(original, name, &value) == NATS_OK) message.headers.emplace_back(name, value);
   }
   message.id = message.header("Nats-Msg-Id");
-  message.sequence = sequence;
+  message.position = position;
   return message;
 }
 
@@ -119,7 +119,7 @@ const std::string& Connection::streamOf(const std::string& subject) {
   if (asked == NATS_NO_RESPONDERS) throw Error("JetStream does not answer; is the server started with -js?");
   check(asked);
   constexpr std::string_view kList = R"("streams":[")";
-  const std::string names = copyOf(reply.it, 0).body;
+  const std::string names = copyOf(reply.it, {}).body;
   if (const std::size_t at = names.find(kList); at != std::string::npos) {
     const std::size_t start = at + kList.size();
     return streams_[subject] = names.substr(start, names.find('"', start) - start);
@@ -170,6 +170,28 @@ void Connection::unfollow() {
                                       fmt::format("$JS.API.CONSUMER.DELETE.{}.{}", stream_, consumer_).c_str(),
                                       "_INBOX.weir", "");
   consumer_.clear();
+}
+
+std::uint64_t Connection::firstKept(const std::string& subject) {
+  Owned<jsStreamInfo, jsStreamInfo_Destroy> stream;
+  check(js_GetStreamInfo(&stream.it, handles_->context.it, streamOf(subject).c_str(), nullptr, nullptr));
+  return stream.it->State.FirstSeq;
+}
+
+bool Connection::isMadeAnew(const std::string& subject, Position read) {
+  jsCtx* context = handles_->context.it;
+  const char* name = streamOf(subject).c_str();
+  Owned<jsStreamInfo, jsStreamInfo_Destroy> stream;
+  check(js_GetStreamInfo(&stream.it, context, name, nullptr, nullptr));
+  const jsStreamState& state = stream.it->State;
+  if (state.Msgs == 0 || state.FirstSeq > read.sequence || state.FirstTime <= read.storedAt) return false;
+  if (state.LastSeq < read.sequence) return true;
+  // The clocks of two leaders may differ, so the message itself decides.
+  OwnedMessage same;
+  const natsStatus status = js_GetMsg(&same.it, context, name, read.sequence, nullptr, nullptr);
+  if (status == NATS_NOT_FOUND) return true;
+  check(status);
+  return natsMsg_GetTime(same.it) != read.storedAt;
 }
 
 std::uint64_t Connection::follow(const std::string& subject, Start start) {
@@ -232,7 +254,7 @@ std::vector<Message> Connection::fetch() {
     Owned<jsMsgMetaData, jsMsgMetaData_Destroy> about;
     check(natsMsg_GetMetaData(&about.it, next));
     if (about.it->Sequence.Consumer != ++delivered_) throw Error("a message was lost on its way");
-    messages.push_back(copyOf(next, about.it->Sequence.Stream));
+    messages.push_back(copyOf(next, {about.it->Sequence.Stream, about.it->Timestamp}));
     lastReply_ = natsMsg_GetReply(next);
   }
   return messages;

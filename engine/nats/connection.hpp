@@ -33,6 +33,10 @@ class Connection {
 
   /// Returns when all are stored. A subject that no stream has gets one.
   void publish(std::span<const Message> messages);
+  /// The number of the oldest message that the subject's stream has.
+  std::uint64_t firstKept(const std::string& subject);
+  /// Whether the subject's stream is another than the one in which that was read.
+  bool isMadeAnew(const std::string& subject, Position read);
   /// Starts a new consumer, and returns how many messages wait for it.
   std::uint64_t follow(const std::string& subject, Start start);
   /// The consumer's next messages, or none after a moment. Throws if one has been lost on its way.

@@ -11,6 +11,7 @@ constexpr std::size_t kLeastBetweenCollections = 2048;
 constexpr std::size_t kLargeUnit = 65536;
 /// Under the wall clock every unit arrives a little after its time. Up to this much, it counts as on time.
 constexpr Nanoseconds kTransit = 5 * kSecond;
+constexpr Nanoseconds kYear5000 = 95'617'584'000 * kSecond;
 
 }  // namespace
 
@@ -236,6 +237,7 @@ void Runtime::hearOf(const Stamps::Stamp& stamp) {
   if (!stamp.time) return;
   std::optional<Nanoseconds> latest;
   checkJump(stamp, latest, {"another partition"});
+  if (isAheadOfWall(*stamp.time)) return;
   if (stamp.term != id::kUnbound) timeline.followStyleOf(stamp.term);
   newest_ = std::max(newest_, stamp.time);
   releaseUpTo(*newest_ - time.lateness);
@@ -245,6 +247,10 @@ void Runtime::hearOf(const Stamps::Stamp& stamp) {
 Nanoseconds Runtime::wallTime() const {
   constexpr Nanoseconds kMillisecond = 1'000'000;
   return (time.wall ? *time.wall : wallClock()) / kMillisecond * kMillisecond - time.lateness;
+}
+
+bool Runtime::isAheadOfWall(Nanoseconds instant) const {
+  return time.followsWall && instant - time.lateness > wallTime() + kTransit;
 }
 
 void Runtime::tick() {
@@ -286,10 +292,22 @@ void Runtime::submitTimed(const parser::Place& place) {
   Nanoseconds& own = *unit_.stamp.time;
   const auto shown = [&] { return parser::excerpt(terms()[unit_.stamp.term].text()); };
   if (time.followsWall && own < timeline.clock() && *timeline.clock() - own <= kTransit) own = *timeline.clock();
+  if (own > kYear5000 && terms()[unit_.stamp.term].isNumeric()) {
+    warnOnce("seconds",
+             fmt::format("{}: warning: the time {} is read as seconds since 1970, though it may count milliseconds",
+                         place.text(), shown()));
+  }
+  if (isAheadOfWall(own)) {
+    warnOnce("early", fmt::format("{}: warning: a unit of {} is ahead of real time, and is held until then",
+                                  place.text(), shown()));
+    const Nanoseconds due = own;
+    held_.emplace(due, std::exchange(unit_, {}));
+    return;
+  }
   if (own < timeline.clock()) {
     ++counters.late;
     warnOnce("late", fmt::format("{}: warning: a unit of {} is late, so windows and patterns do not get it; "
-                                 "--lateness waits for such units, and --late-output keeps them",
+                                 "--lateness waits for such units, and outside a server --late-output keeps them",
                                  place.text(), shown()));
     database.listener.onLateUnit(unit_.quads);
     return process();

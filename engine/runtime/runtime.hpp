@@ -95,6 +95,7 @@ class Runtime final : private Host {
   void submitTimed(const parser::Place& place);
   void releaseUpTo(Nanoseconds limit);
   Nanoseconds wallTime() const;
+  bool isAheadOfWall(Nanoseconds instant) const;
   void transferOwn(Archive& archive);
   void moveClock(Nanoseconds target, Id term);
   void process();

@@ -17,6 +17,14 @@ bool isRuleFile(const nats::Message& message) {
   return kind == "rules" || kind == "entailment";
 }
 
+void refuseOtherPartitions(const std::string& subject, Journal& journal) {
+  const std::string stem = subject.substr(0, subject.rfind('.') + 1);
+  for (std::uint64_t other = 0; other < kMostPartitions; ++other) {
+    if (journal.positionIn(stem + std::to_string(other)).first > 0)
+      throw UsageError(fmt::format("this --state belongs to --partition={}; each worker needs its own", other));
+  }
+}
+
 /// Throws Error or http::Refusal.
 std::pair<Command, Pieces> commandOf(const nats::Message& message, const std::string& name, std::size_t source,
                                      const Setup& setup) {
@@ -44,12 +52,17 @@ Bridges::Bridges(const Script& script, const Setup& setup, Keeper& keeper, Desk&
   for (const Action& action : script.actions) {
     if (!isNats(action.value)) continue;
     const nats::Address address = inputAddress(action.value, script.settings.partitioning);
-    works.emplace_back([this, address, number = ++source, after = keeper.journal.positionIn(address.subject)] {
-      follow(address, number, after);
-    });
+    const auto [sequence, storedAt] = keeper.journal.positionIn(address.subject);
+    const nats::Position after{static_cast<std::uint64_t>(sequence), storedAt};
+    if (script.settings.partitioning.own && sequence == 0) refuseOtherPartitions(address.subject, keeper.journal);
+    keeper.say(fmt::format("weir: reading {} from message {}", address.shown(), sequence + 1));
+    works.emplace_back([this, address, number = ++source, after] { follow(address, number, after); });
   }
-  if (Postbox::isNeeded(script.outputs))
+  if (Postbox::isNeeded(script.outputs)) {
     works.emplace_back([this, sender = keeper.machine().sender] { deliver(sender); });
+  } else if (script.server.listen.empty()) {
+    keeper.say("warning: a worker's results go only to nats:// outputs, and it has none");
+  }
   keeper.onLetters = [this] {
     const std::lock_guard lock(mutex_);
     hasLetters_ = true;
@@ -104,7 +117,7 @@ http::Response Bridges::insist(const Desk::Job& job) {
 
 void Bridges::take(std::span<const nats::Message> messages, const nats::Address& address, std::size_t source) {
   const auto nameOf = [&](const nats::Message& message) {
-    return fmt::format("{}#{}", address.shown(), message.sequence);
+    return fmt::format("{}#{}", address.shown(), message.position.sequence);
   };
   const auto skip = [&](const nats::Message& message, std::string_view cause) {
     keeper_.say(fmt::format("{} is skipped: {}", nameOf(message), parser::trimmed(cause)));
@@ -132,7 +145,8 @@ void Bridges::take(std::span<const nats::Message> messages, const nats::Address&
         skip(*message, error.what());
       }
     }
-    keeper.journal.setPosition(address.subject, static_cast<Journal::Number>(messages.back().sequence));
+    const nats::Position& last = messages.back().position;
+    keeper.journal.setPosition(address.subject, static_cast<Journal::Number>(last.sequence), last.storedAt);
     return http::Response();
   };
   const Desk::Job job{isData ? Desk::Job::Kind::Grouped : Desk::Job::Kind::Write, apply, {}, size};
@@ -147,7 +161,7 @@ void Bridges::take(std::span<const nats::Message> messages, const nats::Address&
   insist(job);
 }
 
-void Bridges::follow(const nats::Address& address, std::size_t source, std::uint64_t after) {
+void Bridges::follow(const nats::Address& address, std::size_t source, nats::Position after) {
   for (nats::Reader reader(address, after, {{}, [this] { checkStop(); }, keeper_.say});;) {
     const std::vector<nats::Message> messages = reader.next();
     checkStop();

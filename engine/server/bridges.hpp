@@ -27,7 +27,7 @@ class Bridges {
   struct Stopped {};
 
   void start(std::function<void()> work);
-  void follow(const nats::Address& address, std::size_t source, std::uint64_t after);
+  void follow(const nats::Address& address, std::size_t source, nats::Position after);
   /// Stores messages that are all data, or one that is a rule file.
   void take(std::span<const nats::Message> messages, const nats::Address& address, std::size_t source);
   void deliver(std::uint64_t sender);

@@ -149,7 +149,10 @@ void Machine::takeUnits(const Command& command, std::vector<Unit> units) {
     ++outcome_.units;
     outcome_.quads += unit.quads.size();
     outcome_.latest = std::max(outcome_.latest, unit.stamp.time);
+    const std::size_t failuresBefore = outcome_.failures.size();
     runtime.submit(unit.quads, intake, unit.place);
+    for (std::string& failure : std::span(outcome_.failures).subspan(failuresBefore))
+      failure += fmt::format(" (at the unit {})", unit.place.text());
     unit.quads = std::vector<Quad>();
     if (!deployments.all().empty()) deployments.adapt();
   }

@@ -85,6 +85,9 @@ void route(Service& service, http::Request request, http::Respond respond) {
 }
 
 Command Call::command(Command::Kind kind, std::string label) {
+  const std::string coding = parser::lowerCase(request.header("content-encoding"));
+  if (!coding.empty() && coding != "identity" && coding != "gzip" && coding != "zstd" && coding != "xz")
+    throw http::Refusal(http::kUnsupportedType, "the Content-Encoding must be gzip, zstd or xz");
   const std::string& base = service.setup.modes[0].base;
   return {kind, std::move(request.body), std::move(label),
           base.empty() ? "http://" + request.header("host") + parser::percentEncode(request.path, "/%") : base};

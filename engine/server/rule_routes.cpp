@@ -51,6 +51,7 @@ void getRules(Call& call) {
 void putRules(Call& call) {
   call.allowOnly({"from", "entailment"});
   checkRuleFileName(call.name);
+  if (parser::trimmed(call.request.body).empty()) throw Error("the body is empty; DELETE unloads rules");
   const std::optional<std::string> entailment = call.parameters.first("entailment");
   const bool isLibrary = entailment && (entailment->empty() || value::boolean(*entailment));
   const std::size_t size = call.request.body.size();

@@ -65,10 +65,10 @@ void followSubject(const Action& input, Session& session) {
   const nats::Address address = inputAddress(input.value, session.settings().partitioning);
   Mode mode = input.mode;
   if (mode.base.empty()) mode.base = address.shown();
-  for (nats::Reader reader(address, 0, session.patience());; session.whileWaiting()) {
+  for (nats::Reader reader(address, {}, session.patience());; session.whileWaiting()) {
     for (const nats::Message& message : reader.next()) {
       try {
-        takeMessage(message, fmt::format("{}#{}", address.shown(), message.sequence), mode, session);
+        takeMessage(message, fmt::format("{}#{}", address.shown(), message.position.sequence), mode, session);
       } catch (const parser::SyntaxError& error) {
         if (!mode.skipsErrors) throw;
         session.say(error.what());

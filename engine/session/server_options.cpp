@@ -103,7 +103,6 @@ OptionGroup serverOptions() {
 }
 
 OptionGroup clusterOptions() {
-  static constexpr std::uint64_t kMostPartitions = 1024;
   using Text = const std::string&;
   constexpr Option::Scope kRun = Option::Scope::Run;
   return {"Many machines",
@@ -135,7 +134,8 @@ void settleDistribution(Script& script) {
   if (script.command == Serve && server.listen.empty()) server.listen = "127.0.0.1:7878";
   if (script.command == Run && !server.state.empty() && hasNatsInput) script.command = Serve;
   if (script.command != Serve && !server.firstGiven.empty())
-    throw UsageError(fmt::format("--{} is for weir serve", server.firstGiven));
+    throw UsageError(
+        fmt::format("--{} is for weir serve, or a worker with --state and a nats:// input", server.firstGiven));
   if ((script.command == Publish) == script.destination.empty()) throw UsageError("weir publish and --to go together");
   for (const Action& action : script.actions) {
     if (isNats(action.value) &&

@@ -26,7 +26,7 @@ CREATE TABLE feeds (feed BLOB PRIMARY KEY, dropped INTEGER NOT NULL DEFAULT 0, e
 CREATE INDEX feeds_by_end ON feeds (ended);
 CREATE TABLE receipts (id INTEGER PRIMARY KEY, made INTEGER NOT NULL, key BLOB NOT NULL UNIQUE, checksum INTEGER NOT NULL,
                        reply BLOB NOT NULL);
-CREATE TABLE positions (subject BLOB PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE positions (subject BLOB PRIMARY KEY, position INTEGER NOT NULL, stored INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE outbox (number INTEGER PRIMARY KEY AUTOINCREMENT, letter BLOB NOT NULL);
 )";
 
@@ -157,12 +157,13 @@ void Journal::addReceipt(std::string_view key, const Receipt& receipt, Number no
   sql_.change("INSERT OR REPLACE INTO receipts VALUES (NULL, ?, ?, ?, ?)", {now, key, receipt.checksum, receipt.reply});
 }
 
-Number Journal::positionIn(std::string_view subject) {
-  return sql_.number("SELECT position FROM positions WHERE subject = ?", {subject}).value_or(0);
+std::pair<Number, Number> Journal::positionIn(std::string_view subject) {
+  return {sql_.number("SELECT position FROM positions WHERE subject = ?", {subject}).value_or(0),
+          sql_.number("SELECT stored FROM positions WHERE subject = ?", {subject}).value_or(0)};
 }
 
-void Journal::setPosition(std::string_view subject, Number position) {
-  sql_.change("INSERT OR REPLACE INTO positions VALUES (?, ?)", {subject, position});
+void Journal::setPosition(std::string_view subject, Number position, Number storedAt) {
+  sql_.change("INSERT OR REPLACE INTO positions VALUES (?, ?, ?)", {subject, position, storedAt});
 }
 
 void Journal::addToOutbox(std::string_view letter) { sql_.change("INSERT INTO outbox VALUES (NULL, ?)", {letter}); }

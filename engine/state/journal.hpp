@@ -67,9 +67,9 @@ class Journal {
   std::optional<Receipt> receiptFor(std::string_view key, Number since);
   void addReceipt(std::string_view key, const Receipt& receipt, Number now);
 
-  /// The last message that has been taken from a NATS subject.
-  Number positionIn(std::string_view subject);
-  void setPosition(std::string_view subject, Number position);
+  /// The number of the last message that has been taken from a NATS subject, and when it was stored there.
+  std::pair<Number, Number> positionIn(std::string_view subject);
+  void setPosition(std::string_view subject, Number position, Number storedAt);
   void addToOutbox(std::string_view letter);
   std::vector<std::pair<Number, std::string>> firstInOutbox(Number count);
   void clearOutbox(Number upTo);

@@ -24,7 +24,9 @@ class LineReader final : public BlockReader {
     const int c = skipBlanks();
     const bool hasGraph = c == '<' || c == '_';
     if (hasGraph && syntax() == Syntax::NTriples) {
-      in().expected("\".\"", "a line with a graph name is N-Quads: name the file .nq or use --input-nq");
+      in().expected(
+          "\".\"",
+          "a line with a graph name is N-Quads: name the file .nq, use --input-nq, or post it as application/n-quads");
     }
     graph_ = hasGraph ? resource(graph_, "a graph name") : Piece::kNone;
     if (skipBlanks() != '.') in().expected("\".\"");

@@ -123,7 +123,9 @@ class TrigReader final : public BlockReader {
   void openGraph(Index name) {
     insideGraph_ = true;
     if (syntax() != Syntax::TriG) {
-      in().failHere("Turtle has no graphs", "a file with {...} blocks is TriG: name it .trig or use --input-trig");
+      in().failHere(
+          "Turtle has no graphs",
+          "a file with {...} blocks is TriG: name it .trig, use --input-trig, or post it as application/trig");
     }
     in().advance();
     graph_ = name;

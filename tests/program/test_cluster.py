@@ -46,6 +46,12 @@ class Node:
         except OSError:
             return {}
 
+    def is_ready(self):
+        try:
+            return "limits" in self.request("$JS.API.INFO")
+        except OSError:
+            return False
+
     def streams(self):
         return {stream["name"]: stream for account in self.look().get("account_details", []) for stream in account.get("stream_detail", [])}
 
@@ -75,7 +81,7 @@ class Node:
 class Cluster(ServerTest):
     def node(self):
         node = Node(self, "alone")
-        until(node.look, "the NATS server")
+        until(node.is_ready, "the NATS server")
         return node, f"nats://127.0.0.1:{node.port}"
 
     def test_two_workers_outlive_a_worker_and_the_leader(self):
@@ -159,6 +165,31 @@ class Cluster(ServerTest):
             until(lambda: server.metric("outbox_messages") == 0, "the results to go out")
             time.sleep(0.5)
         self.assertEqual([json.loads(body)["bindings"]["v"]["value"] for _, body in node.messages("out")], ["1", "2", "3"])
+
+    def test_a_worker_notices_what_happens_to_its_stream(self):
+        node, address = self.node()
+
+        def session(*numbers, purges=False):
+            node.request("$JS.API.STREAM.CREATE.in", '{"name":"in","subjects":["in.*"]}')
+            for number in numbers:
+                node.request("in.0", PREFIX + reading(number))
+            if purges:
+                node.request("$JS.API.STREAM.PURGE.in", '{"keep":1}')
+            worker = self.serve("--state=state", "--partition=0", "-i", f"{address}/in")
+            until(lambda: worker.query(f"SELECT ?r {{ GRAPH ?g {{ ?r :value {numbers[-1]} }} }}"), "the last message")
+            seen = worker.query("SELECT ?v { GRAPH ?g { ?r :value ?v } } ORDER BY ?v")
+            worker.stop()
+            return "".join(seen), worker.errors()
+
+        self.assertNotIn("warning", session(1, 2)[1])
+        for numbers, expected in ((3, 4, 5), "12345"), ((6,), "123456"):
+            node.request("$JS.API.STREAM.DELETE.in")
+            seen, errors = session(*numbers)
+            self.assertEqual((seen, "made anew" in errors), (expected, True))
+        seen, errors = session(7, 8, 9, purges=True)
+        self.assertEqual((seen, "dropped the messages 2 to 3" in errors), ("1234569", True))
+        self.weir("--state=state", "--partition=1", "-i", f"{address}/in", status=2)
+        self.assertIn("belongs to --partition=0", self.errors)
 
     def test_no_server(self):
         self.weir("publish", f"--to=nats://user:secret@127.0.0.1:{free_port()}/x", "--remote-timeout=0s", "-i", self.write("e.trig", reading(1)), status=1)

@@ -59,6 +59,31 @@ class Discovery(Composing):
             self.assertIn(message, self.errors)
             self.assertFalse((self.folder / "rules.rq").exists())
 
+    def test_nothing_is_ignored_in_silence(self):
+        repository, members = service("a1", "a", Accuracy=0.9) + service("b1", "b"), f":first {want('a')} . :second {want('b')} ."
+        good = constraint("Accuracy", "greaterThan", 0.99)
+
+        def filtered(bound):
+            return request(pattern("And", [":first", ":second"], f"; ces:hasWindow 1 ; ces:hasFilter [ ces:onPayload :first ; ces:hasExpression [ emvo:lessThan {bound} ] ]")) + members
+
+        for text, status, message in (
+                (request(pattern("And", [":first", ":second"], "; ces:hasWindow 1 " + good)) + members, 0, "ces:hasConstraint means nothing where it stands"),
+                (request(f"[ {want('a')} ]", good.replace("hasConstraint", "hasConstraints")), 0, "ces:hasConstraints means nothing"),
+                (request(f"[ {want('a')} ]").replace("ssn:isPropertyOf", "sosa:isPropertyOf"), 0, "sosa:isPropertyOf means nothing"),
+                (request(f"[ {want('a')} ]", "; ces:hasPreference [ ces:onProperty ces:Acuracy ; ces:hasWeight 1 ]"), 0, "ces:Acuracy is preferred, but no service"),
+                (request(f"[ {want('a, :b')} ]"), 1, "of one feature"), (filtered('"20"'), 1, "without quotes"), (filtered(":secnd"), 1, "no member"),
+                (request(pattern("Sequence", [":first, :second"])) + members, 1, "need an order")):
+            self.compose(repository, text, status=status)
+            self.assertIn(message, self.errors)
+        self.compose(repository, filtered(":second"))
+        self.assertEqual(self.errors, "")
+
+    def test_reuse_wins_a_tie(self):
+        repository = service("a1", "a", Accuracy=0.95, Price=2) + service("a2", "a", Accuracy=0.7, Price=1.9) + service("b1", "b", Accuracy=0.97, Price=1) + service("b2", "b", Accuracy=0.96, Price=9)
+        both = pattern("And", [f"[ {want('a')} ]", f"[ {want('b')} ]"])
+        self.compose(repository, request(both), "--plan=plan.ttl")
+        self.assertEqual(self.compose(repository, request(both, name="again"), "--repository=plan.ttl"), ["request-service"] * 2)
+
     def test_the_plan_is_in_the_format_of_its_suffix(self):
         repository = service("used", "a", Accuracy=0.9) + service("spare", "a", Accuracy=0.1)
         for suffix in "ttl", "trig", "NT", "nq", "rdf":

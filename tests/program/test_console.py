@@ -4,6 +4,7 @@ import json
 import os
 import pathlib
 import shutil
+import signal
 import subprocess
 import unittest
 import urllib.request
@@ -22,8 +23,8 @@ class Console(ServerTest):
         browser = self.enterContext(subprocess.Popen(
             ["chromium", "--headless", *(["--no-sandbox"] if os.geteuid() == 0 else []), "--disable-gpu", "--disable-background-networking",
              "--disable-component-update", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1300,1000",
-             "--remote-debugging-port=0", f"--user-data-dir={profile}", "about:blank"], stderr=subprocess.DEVNULL))
-        self.addCleanup(browser.terminate)
+             "--remote-debugging-port=0", f"--user-data-dir={profile}", "about:blank"], stderr=subprocess.DEVNULL, start_new_session=True))
+        self.addCleanup(os.killpg, browser.pid, signal.SIGKILL)
         port = until(lambda: (profile / "DevToolsActivePort").exists() and (profile / "DevToolsActivePort").read_text().split(), "Chromium")[0]
         tab = until(lambda: [tab for tab in json.load(urllib.request.urlopen(f"http://127.0.0.1:{port}/json")) if tab["type"] == "page"], "a tab")[0]
         self.link = websocket.create_connection(tab["webSocketDebuggerUrl"], suppress_origin=True, timeout=120)

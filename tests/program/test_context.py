@@ -139,6 +139,17 @@ class Contexts(Reasoning):
         self.assertEqual(self.pairs(":c weir:from '05:00:00'^^xsd:time ; weir:until '23:00:00'^^xsd:time .", events), [("2026-03-01", "a", "b"), ("2026-03-02", "c", "d")])
         self.assertEqual(self.pairs(":c weir:from '2026-03-02T05:00:00Z'^^xsd:dateTime ; weir:until '2026-03-03T00:00:00Z'^^xsd:dateTime .", events), [("c", "d", "e")])
 
+    def test_zones_and_numeric_times(self):
+        events = "".join(self.braking(name, hours * 3600) for name, hours in (("a", 5.5), ("b", 6.5), ("c", 7), ("d", 8.5)))
+        self.assertEqual(self.pairs(":c weir:from '07:00:00+01:00'^^xsd:time ; weir:until '09:00:00+01:00'^^xsd:time .", events), [("1970-01-01", "b", "c")])
+        self.assertEqual(self.pairs(":c weir:from '1970-01-01T07:00:00Z'^^xsd:dateTime ; weir:until '1971-01-01T00:00:00Z'^^xsd:dateTime .", events), [("c", "c", "d")])
+
+    def test_definitions_that_cannot_hold_are_reported(self):
+        for library, text in (("context", ":c weir:from '07:00' ; weir:until '09:00' ."), ("context", ":c weir:within 9 ; weir:of [ geo:lat '1' ; geo:long 2 ] ."),
+                              ("fuzzy", fuzzy_set("a", {"x": 70})), ("evidence", ":e weir:assigns [ weir:mass -1 ] .")):
+            self.weir("-r", library, "-i", self.write("d.ttl", MORE + text), "--fail-on-inconsistency", status=1)
+            self.assertIn(f"{library}-", self.errors)
+
     def test_while_traffic_is_slow(self):
         events = "".join(self.braking(f"{road}{n}", n, f"; :on :{road}") for n in range(2) for road in ("ring", "bridge", "lane"))
         state = SPEED + observed("ring", 20) + observed("bridge", 70) + ":lane a :slow ."

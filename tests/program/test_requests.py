@@ -89,6 +89,13 @@ class Requests(ServerTest):
                          {"aspeed": ["4", "1970-01-01T00:03:20Z", "true"], "bspeed": ["3", "1970-01-01T00:01:42Z", "false"], "cspeed": None})
         self.assertEqual((self.server.call("GET", "/requests"), self.server.query("SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?r <urn:weir:stream> ?s } }")), ("[]\n", ["3"]))
 
+    def test_a_quality_update_that_cannot_be_right_is_reported(self):
+        self.ask(route("a"))
+        for name, value in ("a1", 40), ("a1", '"0.4"'), ("a1", -1), ("typo", 0.4):
+            self.assertIn("quality-update-not-applied", str(self.server.post(VOCABULARY + quality(name, value))))
+        self.assertEqual(json.loads(self.server.call("GET", "/requests/1"))["quality"], {"Accuracy": 0.95})
+        self.assertNotIn("warnings", self.server.post(VOCABULARY + quality("a1", 0.9)))
+
     def test_refusals_and_a_metric_that_is_new(self):
         fast = route("b", more=constraint("Latency", "lessThan", 9))
         self.assertIn(":b1 fails ces:Latency < 9, which it does not state", self.ask(fast, status=422))

@@ -4,6 +4,7 @@ import gzip
 import http.client
 import json
 import socket
+import time
 import unittest
 
 from serving import ServerTest, reading, until, values
@@ -146,6 +147,20 @@ class Events(ServerTest):
         server.post(reading(2), Idempotency_Key="k")
         self.assertEqual(subscriber.take(1)[0]["id"], 2)
         server.call("GET", "/rules/echo/results", status=410, Last_Event_ID="3")
+
+    def test_a_unit_from_the_future_does_not_move_the_wall_clock(self):
+        server = self.serve("--clock=wall")
+        server.put("r", "SELECT ?v { GRAPH ?g { ?r :value ?v } }")
+        self.assertIn("held until then", str(server.post(reading(1, time=int(time.time()) + 3600))))
+        self.assertIn('"late":0', server.post(reading(2, time=int(time.time()) + 1)))
+        self.assertEqual(values(server.results("r"), "v"), ["2"])
+
+    def test_an_empty_body_replaces_no_rules(self):
+        server = self.serve()
+        server.put("r", "ASK { :a :b :c }")
+        server.call("PUT", "/rules/r", "", 400)
+        server.call("PUT", "/rules/r", "ASK {}", 415, Content_Encoding="deflate")
+        self.assertIn(":a :b :c", server.call("GET", "/rules/r"))
 
     def test_timeouts_fire_on_a_silent_stream(self):
         server = self.serve("--clock=wall")

@@ -66,6 +66,19 @@ class Tables(ServerTest):
         self.assertEqual(self.values(["1.234", "2,5"], delimiter="\t"), ["1234", "2.5"])
         self.assertEqual(self.values(["1,234", "2.5"]), ["1234", "2.5"])
 
+    def test_a_guess_from_another_column_is_warned_of(self):
+        self.assertIn("1\t<x:lat>\t56149", self.rows("id;lat;v\n1;56.149;4,5\n"))
+        self.assertIn('"56.149" in the column "lat" is read as 56149', self.errors)
+        self.rows("id,t\n1,1774252210000\n", "--time-property=x:t", "--ttl=1s")
+        self.assertIn("may count milliseconds", self.errors)
+
+    def test_narrow_tables_and_inch_marks(self):
+        for title in "Traffic, March 2026", "Site:,Aarhus":
+            self.assertEqual(self.rows(f"{title}\nid,v\n1,2\n"), ["1\t<x:id>\t1", "1\t<x:v>\t2"])
+        self.assertEqual(self.rows('id\tnote\tv\n1\t"5 inch\t3\n2\t6"\t4\n', query="SELECT ?v { [] <x:id> ?k ; <x:v> ?v } ORDER BY ?k"), ["3", "4"])
+        self.rows("id,v\na,48,5\n", status=1)
+        self.assertIn("needs quotes", self.errors)
+
     def test_an_ambiguity_is_named(self):
         for delimiter, cell, option, value in ((",", "01/02/2024", "--date-order=dmy", '"2024-02-01"^^date'), (",", "1,234", "--decimal=point", "1234"),
                                                (",", "1,234", "--decimal=comma", "1.234"), (";", "1.234", "--decimal=comma", "1234")):

@@ -53,6 +53,13 @@ bool looksLikeData(const Record::Entry& entry) {
 
 bool hasData(const Record& record) { return std::any_of(record.entries.begin(), record.entries.end(), looksLikeData); }
 
+/// Whether it has a space after its first delimiter, or a colon before.
+bool isProse(const Record& record) {
+  if (record.entries.size() < 2) return false;
+  const Record::Entry& first = record.entries[0];
+  return first.text.ends_with(':') || record.entries[1].span.offset > first.span.offset + first.span.length + 1;
+}
+
 /// The most common number of entries above one, or 1 if few records have several.
 std::size_t widthOf(const Records& records) {
   std::map<std::size_t, std::size_t> counts;
@@ -86,7 +93,8 @@ const Record* headerAmong(const Records& records) {
     if (i + 2 >= candidates.size() || hasData(*candidates[i + 1])) return false;
     const bool standsApart = candidates[i]->end < candidates[i + 1]->entries[0].line &&
                              candidates[i + 1]->end == candidates[i + 2]->entries[0].line;
-    return hasData(*candidates[i]) || (width <= 2 && standsApart && hasData(*candidates[i + 2]));
+    const bool differs = standsApart || (isProse(*candidates[i]) && !isProse(*candidates[i + 1]));
+    return hasData(*candidates[i]) || (width <= 2 && differs && hasData(*candidates[i + 2]));
   };
   std::size_t first = 0;
   while (isTitle(first)) ++first;
@@ -127,7 +135,10 @@ std::optional<Record> readRecord(Lines& lines, std::size_t at, char delimiter, L
   for (std::size_t place = 0; place <= line->size(); ++place) {
     place = std::min(line->find_first_not_of(' ', place), line->size());
     Record::Entry entry{{}, at, {place, 1}};
-    for (bool isQuoted = place < line->size() && (*line)[place] == '"'; isQuoted;) {
+    // Between tabs, a quote that the line does not close is an inch mark or the like.
+    const bool isLone = delimiter == '\t' && line->find('"', place + 1) == std::string::npos &&
+                        line->find('\t', place) != std::string::npos;
+    for (bool isQuoted = place < line->size() && (*line)[place] == '"' && !isLone; isQuoted;) {
       const std::size_t quote = line->find('"', ++place);
       entry.text.append(*line, place, quote - place);
       if (quote != std::string::npos) {
@@ -177,6 +188,8 @@ Layout findLayout(Lines& lines, bool prefersTabs, std::uint64_t longest) {
   }
   if (records.empty()) return layout;
   if (header == nullptr) header = records.data();
+  // Rows that are all too wide are at fault, and not the names above them.
+  if (header != records.data() && hasData(*header) && !hasData(*(header - 1)) && (header - 1)->filled() > 1) --header;
   layout.columns = namesIn(*header, lines);
   layout.firstRow = header->end;
   for (const Record* above = records.data(); above != header; ++above) {

@@ -91,6 +91,7 @@ std::optional<Cell> RowReader::valueOf(const Field& field, std::size_t nextLine)
     if (column.hasValues) return {};
   }
   Cell cell = readCell(field.text, column.habits);
+  const bool hasOpenMark = cell.doubt == Doubt::Point;
   if (cell.doubt == Doubt::Point && likelyDecimal == Decimal::Point) {
     if (!std::exchange(hasSoughtCommas_, true))
       lookAhead(nextLine, [&] { return habits_.decimal != Decimal::Unknown; });
@@ -105,6 +106,11 @@ std::optional<Cell> RowReader::valueOf(const Field& field, std::size_t nextLine)
     cell = readCell(field.text, Habits(own).complete(habits_).complete({isLikely ? Decimal::Comma : Decimal::Unknown}));
   }
   if (cell.doubt != Doubt::None) refuse(field, cell.doubt);
+  if (hasOpenMark && cell.type == "integer" && column.habits.decimal == Decimal::Unknown &&
+      !std::exchange(column.isGuessed, true)) {
+    warn(field,
+         fmt::format("is read as {}, going by the decimal mark of another column; --decimal settles it", cell.text));
+  }
   if (cell.type.empty() && column.hasValues && !std::exchange(column.hasWarned, true))
     warn(field, "is read as text, though its column has numbers or times");
   if (!cell.type.empty() && column.hasText && !std::exchange(column.hasWarned, true))

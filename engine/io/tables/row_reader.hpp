@@ -46,6 +46,7 @@ class RowReader : public parser::PieceReader {
     bool hasValues = false;  ///< numbers or times
     bool hasText = false;
     bool hasWarned = false;
+    bool isGuessed = false;
   };
 
   Column& columnOf(const Field& field);
