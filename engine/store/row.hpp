@@ -65,7 +65,7 @@ constexpr Mask kWholeQuad = 15;
 class QuadKey {
  public:
   QuadKey() = default;
-  QuadKey(const Quad& quad, Mask mask)
+  [[gnu::always_inline]] QuadKey(const Quad& quad, Mask mask)
       : frontMask_(kHalves[mask & 3U]),
         backMask_(kHalves[mask >> 2U]),
         front_(front(quad) & frontMask_),
