@@ -123,8 +123,7 @@ std::string timedRule(Dice& dice) {
 std::string fickleRule(Dice& dice) {
   return dice.pick({
       "SELECT ?e (UUID() AS ?u) (NOW() AS ?t) { GRAPH ?g { ?e :value ?v } }",
-      "INSERT { ?k :tag ?r, [] } WHERE { GRAPH ?g { ?e :key ?k } BIND (RAND() AS ?r) } ; SELECT * { ?k :tag ?r } LIMIT "
-      "50",
+      "INSERT {?k :tag ?r, []} WHERE { GRAPH ?g {?e :key ?k} BIND (RAND() AS ?r) } ; SELECT * {?k :tag ?r} LIMIT 50",
       "SELECT * { { SELECT ?e (BNODE() AS ?b) { GRAPH ?g { ?e :value ?v } } } GRAPH ?h { ?f :key :x } } LIMIT 60",
       "SELECT * { { SELECT ?e { GRAPH ?g { ?e :value ?v } } LIMIT 2 OFFSET 1 } }",
       "DELETE { :x :p ?a } INSERT { :y :took ?a, ?e } WHERE { :x :p ?a GRAPH ?g { ?e :value ?v } } ; SELECT * { :y "
