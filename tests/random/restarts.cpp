@@ -126,8 +126,8 @@ std::string fickleRule(Dice& dice) {
       "INSERT {?k :tag ?r, []} WHERE { GRAPH ?g {?e :key ?k} BIND (RAND() AS ?r) } ; SELECT * {?k :tag ?r} LIMIT 50",
       "SELECT * { { SELECT ?e (BNODE() AS ?b) { GRAPH ?g { ?e :value ?v } } } GRAPH ?h { ?f :key :x } } LIMIT 60",
       "SELECT * { { SELECT ?e { GRAPH ?g { ?e :value ?v } } LIMIT 2 OFFSET 1 } }",
-      "DELETE { :x :p ?a } INSERT { :y :took ?a, ?e } WHERE { :x :p ?a GRAPH ?g { ?e :value ?v } } ; SELECT * { :y "
-      ":took ?e }",
+      R"(DELETE { :x :p ?a } INSERT { :y :took ?a, ?e } WHERE { :x :p ?a GRAPH ?g { ?e :value ?v } } ;
+         SELECT * { :y :took ?e })",
       R"(INSERT { GRAPH ?n { ?e a :T1 ; :key ?k ; :value 9 ; sosa:resultTime 0 } }
          WHERE { GRAPH ?g { ?e a :T2 ; :key ?k } BIND (IRI(CONCAT(STR(:in1), STRUUID())) AS ?n) })",
       "ASK { GRAPH ?g { ?e :value 3 } }",
