@@ -198,7 +198,7 @@ TEST_CASE("checkpoints and queries change nothing that a server does") {
       if (dice.oneIn(8)) loadOne();
       if (dice.oneIn(20)) both(Command::Kind::Unload, "r" + std::to_string(dice.below(8)), "");
     }
-    REQUIRE(calm.ask(kAllQuads) == shaken.ask(kEverything));
+    REQUIRE(calm.ask(kAllQuads) == shaken.ask(kAllQuads));
   }
   CHECK(bytes > 100000);
 }
