@@ -29,7 +29,7 @@ std::string Deployments::Deployment::planMembers() const {
 
 std::uint64_t Deployments::numberOf(const std::string& file) const {
   std::uint64_t number = 0;
-  std::from_chars(file.data() + file.find('-') + 1, file.data() + file.size(), number);
+  std::from_chars(file.data() + (file.find('-') + 1), file.data() + file.size(), number);
   return all_.contains(number) && fileOf(number) == file ? number : 0;
 }
 
