@@ -6,11 +6,17 @@
 
 namespace weir::engine {
 
+Postbox::Target::Target(const std::string& path) {
+  if (!isNats(path)) return;
+  address = path;
+  subject = nats::Address::parse(path).subject;
+}
+
 Postbox::Postbox(const OutputOptions& options, const Partitioning& partitioning, std::uint64_t sender,
                  Dictionary& terms, const Stamps& stamps, Send send)
     : words_(terms),
-      rows_(isNats(options.select.path) ? options.select.path : ""),
-      answers_(isNats(options.ask.path) ? options.ask.path : ""),
+      rows_(options.select.path),
+      answers_(options.ask.path),
       send_(std::move(send)),
       spreads_(partitioning.spreads()) {
   const std::string& target = options.construct.path;
@@ -28,23 +34,20 @@ void Postbox::post(const std::string& target, nats::Message message) {
   if (messages.size() == kMostWaiting) send_(target, std::exchange(messages, {}));
 }
 
-void Postbox::postJson(const std::string& target, const std::string& members) {
-  post(target, {nats::Address::parse(target).subject,
-                {{"Content-Type", "application/json"}},
-                "{" + members + "}",
-                {},
-                std::time(nullptr)});
+void Postbox::postJson(const Target& target, const std::string& members) {
+  post(target.address,
+       {target.subject, {{"Content-Type", "application/json"}}, "{" + members + "}", {}, std::time(nullptr)});
 }
 
 void Postbox::onRow(const RuleInfo& rule, const Id* row, bool isAdded) {
-  if (rows_.empty()) return;
+  if (rows_.address.empty()) return;
   std::string members;
   appendRowMembers(rule, row, isAdded, words_, members);
   postJson(rows_, members);
 }
 
 void Postbox::onBoolean(const RuleInfo& rule, bool answer) {
-  if (answers_.empty()) return;
+  if (answers_.address.empty()) return;
   std::string members;
   appendAnswerMembers(rule, answer, members);
   postJson(answers_, members);

@@ -29,11 +29,19 @@ class Postbox {
 
  private:
   void post(const std::string& target, nats::Message message);
-  void postJson(const std::string& target, const std::string& members);
+  /// An output's address, and the subject in it. Both are empty unless it is one of NATS.
+  struct Target {
+    explicit Target(const std::string& path);
+
+    std::string address;
+    std::string subject;
+  };
+
+  void postJson(const Target& target, const std::string& members);
 
   TermWriter words_;
-  std::string rows_;
-  std::string answers_;
+  Target rows_;
+  Target answers_;
   Send send_;
   std::optional<Spreader> events_;
   bool spreads_;
