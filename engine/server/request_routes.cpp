@@ -4,7 +4,6 @@
 #include "engine/compose/composer.hpp"
 #include "engine/compose/writing.hpp"
 #include "engine/server/routes.hpp"
-#include "engine/session/option_values.hpp"
 
 namespace weir::engine {
 namespace {
@@ -74,8 +73,7 @@ void postRequest(Call& call) {
     throw http::Refusal(http::kUnsupportedType, "the Content-Type must be text/turtle, or another of RDF");
   Command command = call.command(Command::Kind::Request, "request");
   command.format = *format;
-  if (const std::optional<std::string> once = call.parameters.first("once");
-      once && (once->empty() || value::boolean(*once)))
+  if (call.flag("once"))
     return call.submit(Desk::Job::Kind::Read,
                        [command](Keeper& keeper) { return answerOnce(keeper.machine(), command); });
   const auto deploy = [command](Keeper& keeper) mutable {

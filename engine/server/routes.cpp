@@ -93,6 +93,11 @@ Command Call::command(Command::Kind kind, std::string label) {
           base.empty() ? "http://" + request.header("host") + parser::percentEncode(request.path, "/%") : base};
 }
 
+bool Call::flag(std::string_view parameter) const {
+  const std::optional<std::string> text = parameters.first(parameter);
+  return text && (text->empty() || value::boolean(*text));
+}
+
 void Call::allowOnly(std::initializer_list<std::string_view> names) const {
   for (const auto& parameter : parameters) {
     if (std::find(names.begin(), names.end(), parameter.first) != names.end()) continue;

@@ -30,6 +30,8 @@ struct Call {
   Command command(Command::Kind kind, std::string label);
   /// Throws http::Refusal for any other parameter, which is most likely misspelt.
   void allowOnly(std::initializer_list<std::string_view> names) const;
+  /// A parameter that is on if it is given without a value.
+  bool flag(std::string_view parameter) const;
   std::optional<Nanoseconds> time(std::string_view parameter) const;
   /// Makes `work` take effect once for each Idempotency-Key. It must give JSON, or nothing.
   std::function<http::Response(Keeper&)> once(const Command& command,

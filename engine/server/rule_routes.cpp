@@ -52,8 +52,7 @@ void putRules(Call& call) {
   call.allowOnly({"from", "entailment"});
   checkRuleFileName(call.name);
   if (parser::trimmed(call.request.body).empty()) throw Error("the body is empty; DELETE unloads rules");
-  const std::optional<std::string> entailment = call.parameters.first("entailment");
-  const bool isLibrary = entailment && (entailment->empty() || value::boolean(*entailment));
+  const bool isLibrary = call.flag("entailment");
   const std::size_t size = call.request.body.size();
   const auto load = [command = call.command(isLibrary ? Command::Kind::Entailment : Command::Kind::Rules, call.name),
                      from = call.time("from")](Keeper& keeper) mutable {
