@@ -4,6 +4,7 @@
 
 #include "engine/base/hash.hpp"
 #include "engine/base/paged_array.hpp"
+#include "engine/base/prefetch.hpp"
 
 namespace weir::engine {
 
@@ -24,7 +25,7 @@ class ProbedTable {
   [[gnu::always_inline]] const Slot& locate(Hash hash, const Matches& matches) const {
     return const_cast<ProbedTable*>(this)->locate(hash, matches);
   }
-  void prefetch(Hash hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+  void prefetch(Hash hash) const { prefetchLine(&slots_[hash & mask_]); }
 
   /// Fills the free slot that locate() gave. Other slots may move.
   void fill(Slot& slot, const Slot& content) {

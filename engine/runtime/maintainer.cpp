@@ -152,9 +152,7 @@ inline void Maintainer::apply(const Conclusion& support) {
 void Maintainer::applyAll(std::vector<Conclusion>& conclusions) {
   inThreeStages(
       conclusions,
-      [&](const Conclusion& next) {
-        next.row != 0 ? __builtin_prefetch(&store_[next.row], 1) : store_.prefetch(next.hash);
-      },
+      [&](const Conclusion& next) { next.row != 0 ? prefetchLine(&store_[next.row]) : store_.prefetch(next.hash); },
       [&](const Conclusion& next) {
         if (next.row == 0) store_.prefetchRow(next.hash);
       },

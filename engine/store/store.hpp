@@ -81,7 +81,7 @@ class Store {
   void prefetch(Hash hash) const { primary_.prefetch(hash); }
   /// The second stage of a prefetch: the row that the quad probably has.
   void prefetchRow(Hash hash) const {
-    __builtin_prefetch(&rows_[primary_.locate(hash, [](RowId) { return true; }).value]);
+    prefetchLine(&rows_[primary_.locate(hash, [](RowId) { return true; }).value]);
   }
 
   /// In the default space, `mask` leaves the graph out and `quad` has it.
