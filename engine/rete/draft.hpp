@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/expr/evaluator.hpp"
+#include "engine/rete/route.hpp"
 #include "engine/store/store.hpp"
 #include "engine/store/table.hpp"
 
@@ -10,7 +11,6 @@ namespace weir::engine {
 
 class Sink;
 struct Outlet;
-struct Trigger;
 
 struct Activation {
   Activation(Trigger* by, RowId changed, Count change) : trigger(by), row(changed), count(change) {}
@@ -50,7 +50,8 @@ struct Draft {
   };
 
   Evaluator* evaluator = nullptr;
-  std::vector<Activation> activations;
+  std::vector<Bundle> bundles;
+  std::size_t size = 0;  ///< the rows in them
   std::vector<Solution> solutions;
   std::vector<Id> cells;
   std::vector<Charge> charges;

@@ -4,28 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/rete/channel_set.hpp"
 #include "engine/rete/matcher.hpp"
 
 namespace weir::engine {
-
-/// A join's interest in the changes of one of its patterns.
-struct Trigger {
-  Join* join = nullptr;
-  const Pattern* pattern = nullptr;
-  Move* entry = nullptr;
-  /// For a pattern with a variable predicate or class: an earlier pattern, such as `?p rdfs:domain ?c`, that has that
-  /// variable. Quads whose predicate or class it does not have are never routed here.
-  const Pattern* gate = nullptr;
-  Position gated = kPredicate;
-  bool isGate = false;
-  bool isWatch = false;
-  /// The channels that the quad's graph must and must not be on. The router sees to those filters.
-  ChannelSet::Bits on = 0;
-  ChannelSet::Bits off = 0;
-  QuadKey key = {};  ///< the pattern's constants, less its predicate
-  std::vector<const Expr*> routed = {};
-};
 
 /// A join of any number of patterns, with its filters and assignments. It stores nothing: it reads the store and the
 /// nodes through their indexes.
@@ -51,15 +32,15 @@ class Join {
   void onQuad(Trigger& trigger, RowId row, Count count) { matcher_.fromQuad(entry(trigger), row, count); }
   void onRow(Trigger& trigger, RowId row, Count count) { matcher_.fromRow(entry(trigger), row, count); }
   /// Adds to the draft, and returns whether that was empty.
-  bool sketch(Trigger& trigger, RowId row, Count count) {
-    entry(trigger);
-    draft_.activations.emplace_back(&trigger, row, count);
-    return draft_.activations.size() == 1;
+  bool sketch(const Bundle& bundle) {
+    entry(*bundle.route.trigger);
+    draft_.bundles.push_back(bundle);
+    draft_.size += bundle.arrivals.size();
+    return draft_.bundles.size() == 1;
   }
-  std::size_t draftSize() const { return draft_.activations.size(); }
   void fillDraft(Evaluator& evaluator) {
     draft_.evaluator = &evaluator;
-    matcher_.fill(draft_);
+    matcher_.fill(draft_, wantsRemovals());
   }
   void deliverDraft() { matcher_.deliver(draft_); }
   Draft& draft() { return draft_; }

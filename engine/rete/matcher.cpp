@@ -347,20 +347,25 @@ void Matcher::fromQuad(Move& entry, RowId row, Count count) {
   proceed(entry, count, changed.rank);
 }
 
-void Matcher::fill(Draft& draft) {
+void Matcher::fill(Draft& draft, bool wantsRemovals) {
   draft_ = &draft;
-  for (const Activation& activation : draft.activations) {
-    const std::size_t solutions = draft.solutions.size();
-    const std::size_t cells = draft.cells.size();
-    const std::uint64_t counted = emitted;
-    fromQuad(*activation.trigger->entry, activation.row, activation.count);
-    if (!std::exchange(hasStopped_, false)) continue;
-    while (draft.solutions.size() > solutions) draft.solutions.pop_back();
-    draft.cells.resize(cells);
-    emitted = counted;
-    draft.postponed.push_back(activation);
+  for (const auto& [route, arrivals] : draft.bundles) {
+    for (const auto [row, channels] : arrivals) {
+      const Count count = route.changeOf(store_[row], channels);
+      if (count == 0 || (count < 0 && !wantsRemovals)) continue;
+      const std::size_t solutions = draft.solutions.size();
+      const std::size_t cells = draft.cells.size();
+      const std::uint64_t counted = emitted;
+      fromQuad(*route.trigger->entry, row, count);
+      if (!std::exchange(hasStopped_, false)) continue;
+      while (draft.solutions.size() > solutions) draft.solutions.pop_back();
+      draft.cells.resize(cells);
+      emitted = counted;
+      draft.postponed.emplace_back(route.trigger, row, count);
+    }
   }
-  draft.activations.clear();
+  draft.bundles.clear();
+  draft.size = 0;
   draft_ = nullptr;
 }
 

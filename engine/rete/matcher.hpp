@@ -31,8 +31,8 @@ class Matcher {
   /// From a row of the entry's pattern whose count changes by `count`.
   void fromQuad(Move& entry, RowId row, Count count);
   void fromRow(Move& entry, RowId row, Count count);
-  /// The same for a draft's activations, whose entries have been made.
-  void fill(Draft& draft);
+  /// The same for a draft's bundles, whose entries have been made.
+  void fill(Draft& draft, bool wantsRemovals);
   /// Gives the sinks what fill() has found.
   void deliver(Draft& draft);
   /// All present solutions, or those of one member of a family, `sign` times, and to `only` if that is given.

@@ -62,7 +62,6 @@ void Network::runTimed(Trigger& trigger, RowId row, Count count) {
   isTimed ? runTimed(trigger, row, count) : pull(trigger, row, count);
 }
 
-template <bool kDrafts>
 [[gnu::always_inline]] inline void Network::activate(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
   if (count < 0 && (trigger.isWatch || !join.wantsRemovals())) return;
@@ -72,8 +71,7 @@ template <bool kDrafts>
   }
   if (trigger.isGate && count > 0) hasOpenedGate_ = true;
   if (join.level > 0) return void(level(join.level).activations.emplace_back(&trigger, row, count));
-  if (!kDrafts) return run(trigger, row, count);
-  if (join.sketch(trigger, row, count)) drafting_.push_back(&join);
+  run(trigger, row, count);
 }
 
 void Network::publish(Node& node) {
@@ -86,7 +84,7 @@ void Network::publish(Node& node) {
     const Count absence = (counts.after == 0 ? 1 : 0) - (counts.before == 0 ? 1 : 0);
     for (Trigger* trigger : node.consumers) {
       const Count count = trigger->pattern->kind == Atom::Kind::Absent ? absence : counts.after - counts.before;
-      if (count != 0) activate<false>(*trigger, row, count);
+      if (count != 0) activate(*trigger, row, count);
     }
   }
 }
@@ -108,34 +106,46 @@ void Network::runLevel(unsigned number) {
   levels_[number].hasWork = false;
 }
 
-template <bool kDrafts>
 void Network::route(std::span<const RowId> changed) {
   for (const RowId row : changed) {
     const Row seen = store_[row];
-    router_.forEachRoute(
-        seen.quad, seen.space, [&](const Router::Route& route) __attribute__((always_inline)) {
-          const Count count = (seen.has(route.after) ? 1 : 0) - (seen.has(route.before) ? 1 : 0);
-          if (count != 0) activate<kDrafts>(*route.trigger, row, count);
+    const ChannelSet::Bits channels = router_.channelsOf(seen);
+    router_.forEachList(
+        seen, [&](const Router::List& list) __attribute__((always_inline)) {
+          for (const Route& route : list.routes) {
+            if (const Count count = route.changeOf(seen, channels); count != 0) activate(*route.trigger, row, count);
+          }
         });
+  }
+}
+
+void Network::sketch(std::span<const RowId> changed) {
+  for (const Bundle& bundle : bundler_.sort(router_, store_, changed)) {
+    Trigger& trigger = *bundle.route.trigger;
+    const auto changeOf = [&](Arrival arrival) { return bundle.route.changeOf(store_[arrival.row], arrival.channels); };
+    if (trigger.isWatch || trigger.join->level > 0) {
+      for (const Arrival arrival : bundle.arrivals) {
+        if (const Count count = changeOf(arrival); count != 0) activate(trigger, arrival.row, count);
+      }
+      continue;
+    }
+    const auto isAdded = [&](Arrival arrival) { return changeOf(arrival) > 0; };
+    if (trigger.isGate && std::ranges::any_of(bundle.arrivals, isAdded)) hasOpenedGate_ = true;
+    if (trigger.join->sketch(bundle)) drafting_.push_back(trigger.join);
   }
 }
 
 void Network::runDrafts() {
   std::stable_sort(drafting_.begin(), drafting_.end(),
-                   [](const Join* a, const Join* b) { return a->draftSize() > b->draftSize(); });
-  const auto fill = [&](std::size_t number, bool isOnHelper) {
+                   [](Join* a, Join* b) { return a->draft().size > b->draft().size; });
+  if (store_.workers.hasHelper && !helpersEvaluator_) helpersEvaluator_ = std::make_unique<Evaluator>(terms());
+  store_.workers.run(drafting_.size(), [&](std::size_t number, bool isOnHelper) {
     Join& join = *drafting_[number];
     timed(isTimed, join, [&] {
       join.fillDraft(isOnHelper ? *helpersEvaluator_ : evaluator_);
       if (digester != nullptr) digester->digest(join.draft());
     });
-  };
-  if (HelperThread* helper = host_.helper()) {
-    if (!helpersEvaluator_) helpersEvaluator_ = std::make_unique<Evaluator>(terms());
-    helper->run(drafting_.size(), fill);
-  } else {
-    for (std::size_t number = 0; number < drafting_.size(); ++number) fill(number, false);
-  }
+  });
   for (Join* join : drafting_) {
     timed(isTimed, *join, [&] {
       if (digester != nullptr) digester->absorb(join->draft());
@@ -151,11 +161,11 @@ void Network::propagate(std::span<const RowId> changed) {
   constexpr std::size_t kMostDrafted = 4096;
   while (changed.size() >= kFewestDrafted) {
     const std::size_t count = std::min(changed.size(), kMostDrafted);
-    route<true>(changed.first(count));
+    sketch(changed.first(count));
     runDrafts();
     changed = changed.subspan(count);
   }
-  route<false>(changed);
+  route(changed);
   for (unsigned number = 0; number < levelsInUse_; ++number) {
     if (levels_[number].hasWork) runLevel(number);
   }

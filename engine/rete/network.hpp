@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/helper_thread.hpp"
+#include "engine/rete/bundler.hpp"
 #include "engine/rete/router.hpp"
 #include "engine/rete/sharing.hpp"
 
@@ -24,8 +24,6 @@ class Host {
   virtual void onExpressionError(const std::string& rule, const Expr& expr, const Id* row) = 0;
   /// Called now and then during long work. It may throw, after which the network is only good for destroying.
   virtual void poll() = 0;
-  /// Null if all is to be done on the caller's thread.
-  virtual HelperThread* helper() = 0;
 };
 
 /// A Rete network over one view of the store. A change goes through it in one round, level by level, so that each
@@ -110,10 +108,9 @@ class Network {
     levels_[number].hasWork = true;
     return levels_[number];
   }
-  template <bool kDrafts>
   void route(std::span<const RowId> changed);
-  template <bool kDrafts>
   void activate(Trigger& trigger, RowId row, Count count);
+  void sketch(std::span<const RowId> changed);
   void runDrafts();
   void run(Trigger& trigger, RowId row, Count count);
   void runTimed(Trigger& trigger, RowId row, Count count);
@@ -132,6 +129,7 @@ class Network {
   std::vector<Level> levels_;
   unsigned levelsInUse_ = 0;
   std::vector<Join*> drafting_;
+  Bundler bundler_;
   std::unique_ptr<Evaluator> helpersEvaluator_;
   std::vector<Node*> flushed_;
   std::vector<Node*> toRestore_;

@@ -27,16 +27,19 @@ void Router::add(Trigger& trigger) {
     const View view = trigger.pattern->view;
     const Flags needs = trigger.pattern->needs;
     trigger.key = QuadKey(quad, mask);
-    const Route route{&trigger,
-                      trigger.on | trigger.off,
-                      trigger.on,
-                      static_cast<Flags>(flag::before(view) | needs),
-                      static_cast<Flags>(flag::after(view) | needs),
-                      mask != 0};
+    Route route{&trigger,
+                trigger.on | trigger.off,
+                trigger.on,
+                static_cast<Flags>(flag::before(view) | needs),
+                static_cast<Flags>(flag::after(view) | needs),
+                mask != 0};
     const bool isHashed = std::count(routes.masks.begin(), routes.masks.end(), mask) > 0;
-    if (mask == 0 || (!isHashed && routes.listed.size() < kFewRoutes)) return routes.listed.push_back(route);
-    if (!isHashed) routes.masks.push_back(mask);
-    routes.keyed[masked(quad, mask)].push_back(route);
+    const bool isByClass = quad[kPredicate] == id::kType && mask == bitOf(kObject);
+    if (mask == 0 || (!isByClass && !isHashed && routes.listed.size() < kFewRoutes))
+      return routes.listed.push_back(route);
+    if (!isByClass && !isHashed) routes.masks.push_back(mask);
+    route.hasKey = false;
+    routes.keyed[masked(quad, mask)].routes.push_back(route);
   });
 }
 
@@ -45,17 +48,20 @@ void Router::remove(const Trigger& trigger) {
     const auto isIt = [&](const Route& route) { return route.trigger == &trigger; };
     if (std::erase_if(routes.listed, isIt) > 0) return;
     const auto found = routes.keyed.find(masked(quad, mask));
-    std::erase_if(found->second, isIt);
-    if (found->second.empty()) routes.keyed.erase(found);
+    std::erase_if(found->second.routes, isIt);
+    if (found->second.routes.empty()) routes.keyed.erase(found);
     if (routes.keyed.empty()) routes.masks.clear();
   });
 }
 
 void Router::refresh(Current& current, const Routes& routes, const Quad& quad, Space space) const {
-  current.routes.clear();
+  const auto ofClass =
+      quad[kPredicate] == id::kType ? routes.keyed.find(masked(quad, bitOf(kObject))) : routes.keyed.end();
+  current.list.routes.clear();
+  if (ofClass != routes.keyed.end()) current.list.routes = ofClass->second.routes;
   for (const Routes* source : {&routes, &anyPredicate_[static_cast<unsigned>(space)]}) {
     for (const Route& route : source->listed) {
-      if (route.trigger->join->admits(*route.trigger, quad)) current.routes.push_back(route);
+      if (route.trigger->join->admits(*route.trigger, quad)) current.list.routes.push_back(route);
     }
   }
   current.epoch = epoch_;

@@ -11,13 +11,10 @@ namespace weir::engine {
 /// Finds the triggers whose constants a quad has: by its predicate, and by hashing the rest where there are many.
 class Router {
  public:
-  struct Route {
-    Trigger* trigger;
-    ChannelSet::Bits tested;
-    ChannelSet::Bits on;
-    Flags before;
-    Flags after;
-    bool hasKey;
+  /// Routes that many rows have in common.
+  struct List {
+    std::vector<Route> routes;
+    std::uint32_t number = 0;  ///< for the Bundler
   };
 
   explicit Router(const Dictionary& terms) : channels(terms) {}
@@ -29,36 +26,36 @@ class Router {
   /// Gives up what is only cached for a predicate.
   void sweep(const Marks& marks);
 
-  /// `visit` must not add or remove routes.
+  /// Visits the lists whose routes the row may take. `visit` must not add or remove routes, and a list may move after
+  /// it.
   template <class Visit>
-  [[gnu::always_inline]] void forEachRoute(const Quad& quad, Space space, const Visit& visit) {
-    Routes& routes = routesOf(quad[kPredicate], space);
-    Current& current = quad[kPredicate] == id::kType
-                           ? byClass_[std::uint64_t{quad[kObject]} * kSpaces + static_cast<unsigned>(space)]
-                           : routes.current;
-    if (current.epoch != epoch_) refresh(current, routes, quad, space);
-    const ChannelSet::Bits on = space == Space::Named ? channels.of(quad[kGraph]) : 0;
-    for (const Route& route : current.routes) {
-      if ((on & route.tested) == route.on && (!route.hasKey || route.trigger->key.matches(quad))) visit(route);
-    }
-    if (!routes.masks.empty()) forEachKeyed(routes, quad, on, visit);
-    const Routes& open = anyPredicate_[static_cast<unsigned>(space)];
-    if (!open.masks.empty()) forEachKeyed(open, quad, on, visit);
+  [[gnu::always_inline]] void forEachList(const Row& row, const Visit& visit) {
+    const Quad& quad = row.quad;
+    const auto space = static_cast<unsigned>(row.space);
+    Routes& routes = routesOf(quad[kPredicate], row.space);
+    Current& current =
+        quad[kPredicate] == id::kType ? byClass_[std::uint64_t{quad[kObject]} * kSpaces + space] : routes.current;
+    if (current.epoch != epoch_) refresh(current, routes, quad, row.space);
+    visit(current.list);
+    if (!routes.masks.empty()) forEachKeyed(routes, quad, visit);
+    if (!anyPredicate_[space].masks.empty()) forEachKeyed(anyPredicate_[space], quad, visit);
   }
+  ChannelSet::Bits channelsOf(const Row& row) { return row.space == Space::Named ? channels.of(row.quad[kGraph]) : 0; }
 
   ChannelSet channels;
 
  private:
-  /// The listed routes of a predicate, and those of any predicate, as far as their gates admit it.
+  /// The listed routes of a predicate, and those of any predicate, as far as their gates admit it. For a class, also
+  /// those that ask for just that class.
   struct Current {
-    std::vector<Route> routes;
+    List list;
     std::uint64_t epoch = 0;
   };
   struct Routes {
     Current current;
     std::vector<Mask> masks;
     std::vector<Route> listed;
-    boost::unordered_flat_map<Quad, std::vector<Route>, QuadHash> keyed;
+    boost::unordered_flat_map<Quad, List, QuadHash> keyed;
   };
   struct RoutesSlot {
     Routes* routes;
@@ -69,13 +66,9 @@ class Router {
     return quad;
   }
   template <class Visit>
-  static void forEachKeyed(const Routes& routes, const Quad& quad, ChannelSet::Bits on, const Visit& visit) {
+  static void forEachKeyed(Routes& routes, const Quad& quad, const Visit& visit) {
     for (const Mask mask : routes.masks) {
-      const auto found = routes.keyed.find(masked(quad, mask));
-      if (found == routes.keyed.end()) continue;
-      for (const Route& route : found->second) {
-        if ((on & route.tested) == route.on) visit(route);
-      }
+      if (const auto found = routes.keyed.find(masked(quad, mask)); found != routes.keyed.end()) visit(found->second);
     }
   }
   Routes& routesOf(Id predicate, Space space) {

@@ -39,11 +39,6 @@ std::shared_ptr<Node> Runtime::makeEventNode(Network& network, const Plan& plan)
   return std::make_shared<PatternNode>(network, plan, timeline.board);
 }
 
-HelperThread* Runtime::helper() {
-  if (isThreaded && !helper_) helper_ = std::make_unique<HelperThread>();
-  return isThreaded ? helper_.get() : nullptr;
-}
-
 void Runtime::warnOnce(const std::string& topic, const std::string& message) {
   if (warned_.insert(topic).second) database.listener.onWarning(message);
 }

@@ -68,7 +68,6 @@ class Runtime final : private Host {
   RuleBook rules{database, timeline, executor};
   TimeOptions time;
   Counters counters;
-  bool isThreaded = false;
   bool warnsOfErrors = false;  ///< --warn-on-errors
   /// If set, a unit or a stop of the clock that fails is reported to this, and what comes after it still happens.
   std::function<void(const Error&)> onFailure;
@@ -85,7 +84,6 @@ class Runtime final : private Host {
   std::shared_ptr<Node> makeEventNode(Network& network, const Plan& plan) override;
   void onExpressionError(const std::string& rule, const Expr& expr, const Id* row) override;
   void poll() override { outside_.poll(); }
-  HelperThread* helper() override;
 
   template <class Work>
   void guarded(const Work& work);
@@ -104,7 +102,6 @@ class Runtime final : private Host {
   void remove();
 
   Outside& outside_;
-  std::unique_ptr<HelperThread> helper_;
   Unit unit_;
   std::vector<Quad> added_;  ///< what the unit's `add` has asserted, for its `remove`
   std::multimap<Nanoseconds, Unit> held_;

@@ -8,34 +8,34 @@
 namespace weir::engine {
 namespace {
 
-struct Route {
+struct Endpoint {
   std::string_view method;
   std::string_view path;  ///< a * stands for one segment
   void (*serve)(Call&);
 };
 
 constexpr std::array kRoutes{
-    Route{"POST", "/events", postEvents},
-    Route{"GET", "/events", getEvents},
-    Route{"GET", "/rules", listRules},
-    Route{"GET", "/rules/*", getRules},
-    Route{"PUT", "/rules/*", putRules},
-    Route{"DELETE", "/rules/*", deleteRules},
-    Route{"GET", "/rules/*/results", getResults},
-    Route{"GET", "/sparql", serveSparql},
-    Route{"POST", "/sparql", serveSparql},
-    Route{"POST", "/requests", postRequest},
-    Route{"GET", "/requests", listRequests},
-    Route{"GET", "/requests/*", getRequest},
-    Route{"DELETE", "/requests/*", deleteRequest},
-    Route{"GET", "/requests/*/results", getRequestResults},
-    Route{"GET", "/health", getHealth},
-    Route{"GET", "/metrics", getMetrics},
-    Route{"GET", "/page/network", getNetwork},
-    Route{"GET", "/page/app.js", getPage},
-    Route{"GET", "/page/diagram.js", getPage},
-    Route{"GET", "/page/style.css", getPage},
-    Route{"GET", "/", getPage},
+    Endpoint{"POST", "/events", postEvents},
+    Endpoint{"GET", "/events", getEvents},
+    Endpoint{"GET", "/rules", listRules},
+    Endpoint{"GET", "/rules/*", getRules},
+    Endpoint{"PUT", "/rules/*", putRules},
+    Endpoint{"DELETE", "/rules/*", deleteRules},
+    Endpoint{"GET", "/rules/*/results", getResults},
+    Endpoint{"GET", "/sparql", serveSparql},
+    Endpoint{"POST", "/sparql", serveSparql},
+    Endpoint{"POST", "/requests", postRequest},
+    Endpoint{"GET", "/requests", listRequests},
+    Endpoint{"GET", "/requests/*", getRequest},
+    Endpoint{"DELETE", "/requests/*", deleteRequest},
+    Endpoint{"GET", "/requests/*/results", getRequestResults},
+    Endpoint{"GET", "/health", getHealth},
+    Endpoint{"GET", "/metrics", getMetrics},
+    Endpoint{"GET", "/page/network", getNetwork},
+    Endpoint{"GET", "/page/app.js", getPage},
+    Endpoint{"GET", "/page/diagram.js", getPage},
+    Endpoint{"GET", "/page/style.css", getPage},
+    Endpoint{"GET", "/", getPage},
 };
 
 /// What the * stands for, if the path fits.
@@ -52,14 +52,14 @@ std::optional<std::string_view> fit(std::string_view path, std::string_view patt
 }  // namespace
 
 bool isPublic(const http::Request& request) {
-  return std::any_of(kRoutes.begin(), kRoutes.end(), [&](const Route& route) {
+  return std::any_of(kRoutes.begin(), kRoutes.end(), [&](const Endpoint& route) {
     return (route.serve == getPage || route.serve == getHealth) && fit(request.path, route.path);
   });
 }
 
 void route(Service& service, http::Request request, http::Respond respond) {
   std::vector<std::string_view> allowed;
-  for (const Route& route : kRoutes) {
+  for (const Endpoint& route : kRoutes) {
     const std::optional<std::string_view> name = fit(request.path, route.path);
     if (name) allowed.push_back(route.method);
     if (!name || route.method != request.method) continue;

@@ -19,7 +19,7 @@ void Session::configure(const Settings& settings) {
   runtime.rules.reportsChanges = settings.reportsChanges;
   runtime.time.isUsed = runtime.time.isUsed || settings.usesTime;
   runtime.time.followsWall = settings.followsWall;
-  runtime.isThreaded = settings.threads > 1;
+  runtime.database.store.workers.hasHelper = settings.threads > 1;
   runtime.warnsOfErrors = settings.warnsOfErrors;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/base/workers.hpp"
 #include "engine/rdf/dictionary.hpp"
 #include "engine/store/row.hpp"
 #include "engine/store/sorted_index.hpp"
@@ -135,6 +136,8 @@ class Store {
   void mark(Marks& marks) const;
   /// Gives up the partitions of predicates that are about to be freed.
   void sweep(const Marks& marks);
+
+  Workers workers;  ///< for large changes, here and in the networks
 
  private:
   static constexpr std::uint32_t kFewRows = 8;

@@ -20,7 +20,7 @@ RuleFile parse(const std::string& text, const std::string& name, parser::Languag
 class Trial {
  public:
   explicit Trial(bool reportsChanges, bool isThreaded = false) : reportsChanges_(reportsChanges) {
-    session_.runtime.isThreaded = isThreaded;
+    session_.runtime.database.store.workers.hasHelper = isThreaded;
     session_.runtime.rules.reportsChanges = reportsChanges;
     session_.callbacks.onRow = [this](const RuleInfo& rule, const Id* row, bool isAdded) {
       Solution solution;
@@ -235,6 +235,28 @@ TEST_CASE("steps that are large enough to be shared among threads agree") {
                        [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 9 : 150)); });
     };
     stream(trial, dice, 3, 600, quad, [](int) {});
+  }
+}
+
+TEST_CASE("large steps find their joins by class, constant, channel and schema") {
+  for (unsigned seed = 0; seed < seedCount(3); ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Trial trial(seed % 2 == 0, true);
+    const auto expand = [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 12 : 200)); };
+    for (int i = 0; i < 30; ++i) {
+      REQUIRE(trial.load(
+          dice.fill({"SELECT * { ?a a :c%n }", "SELECT * { ?a a :c%n ; :p :c%n }", "SELECT * { ?a ?p :c%n }",
+                     "SELECT * { :s%m a ?c }", "SELECT * { ?c :q :c%n . ?a a ?c }",
+                     "SELECT * { ?a :p :c%n . :c%n :q ?b }", "SELECT * { GRAPH :g%n { ?a a :c%n } }",
+                     "SELECT * { GRAPH ?g { ?a a :c%n } FILTER STRSTARTS(STR(?g), 'http://example.org/g%n') }"},
+                    expand)));
+    }
+    const auto quad = [&] {
+      if (dice.below(40) == 0) return dice.fill({":c%n :q :c%n ."}, expand);
+      return dice.fill({":s%m a :c%n .", ":s%m :p :c%n .", "GRAPH :g%n { :s%m a :c%n }"}, expand);
+    };
+    stream(trial, dice, 3, 900, quad, [&](int) { trial.unloadFirst(); });
   }
 }
 

@@ -7,18 +7,24 @@
 
 namespace weir::engine {
 
-/// A second thread that shares short bursts of work with the caller's.
-class HelperThread {
+/// The caller's thread, and perhaps a second one that shares short bursts of work with it.
+class Workers {
  public:
   using Task = std::function<void(std::size_t number, bool isOnHelper)>;
 
-  HelperThread() : thread_([this] { serve(); }) {}
-  HelperThread(const HelperThread&) = delete;
-  HelperThread& operator=(const HelperThread&) = delete;
-  ~HelperThread();
+  Workers() = default;
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers();
 
   /// Runs the tasks 0 to `count` - 1, each on whichever thread is free, and returns when all are done.
   void run(std::size_t count, const Task& task);
+  template <class First, class Second>
+  void runBoth(const First& first, const Second& second) {
+    run(2, [&](std::size_t number, bool) { number == 0 ? first() : second(); });
+  }
+
+  bool hasHelper = false;  ///< it starts when there is first work for it
 
  private:
   enum class State { Idle, Offered, Working, Stopping };

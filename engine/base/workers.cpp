@@ -1,24 +1,25 @@
-#include "engine/base/helper_thread.hpp"
+#include "engine/base/workers.hpp"
 
 #include <chrono>
 #include <utility>
 
 namespace weir::engine {
 
-HelperThread::~HelperThread() {
+Workers::~Workers() {
+  if (!thread_.joinable()) return;
   state_ = State::Stopping;
   state_.notify_all();
   thread_.join();
 }
 
 /// Bursts follow each other more closely than a sleeping thread can be woken, so it stays awake for a moment.
-void HelperThread::waitWhile(State state) const {
+void Workers::waitWhile(State state) const {
   const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
   while (state_ == state && std::chrono::steady_clock::now() < end) std::this_thread::yield();
   state_.wait(state);
 }
 
-void HelperThread::work(bool isOnHelper, std::exception_ptr& failure) {
+void Workers::work(bool isOnHelper, std::exception_ptr& failure) {
   try {
     for (std::size_t number = next_++; number < count_; number = next_++) (*task_)(number, isOnHelper);
   } catch (...) {
@@ -26,7 +27,7 @@ void HelperThread::work(bool isOnHelper, std::exception_ptr& failure) {
   }
 }
 
-void HelperThread::serve() {
+void Workers::serve() {
   while (state_ != State::Stopping) {
     waitWhile(State::Idle);
     State expected = State::Offered;
@@ -37,7 +38,12 @@ void HelperThread::serve() {
   }
 }
 
-void HelperThread::run(std::size_t count, const Task& task) {
+void Workers::run(std::size_t count, const Task& task) {
+  if (!hasHelper || count < 2) {
+    for (std::size_t number = 0; number < count; ++number) task(number, false);
+    return;
+  }
+  if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
   count_ = count;
   task_ = &task;
   next_ = 0;

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/rete/channel_set.hpp"
+#include "engine/rete/itinerary.hpp"
+
+namespace weir::engine {
+
+class Join;
+
+/// A join's interest in the changes of one of its patterns.
+struct Trigger {
+  Join* join = nullptr;
+  const Pattern* pattern = nullptr;
+  Move* entry = nullptr;
+  /// For a pattern with a variable predicate or class: an earlier pattern, such as `?p rdfs:domain ?c`, that has that
+  /// variable. Quads whose predicate or class it does not have are never routed here.
+  const Pattern* gate = nullptr;
+  Position gated = kPredicate;
+  bool isGate = false;
+  bool isWatch = false;
+  /// The channels that the quad's graph must and must not be on. The router sees to those filters.
+  ChannelSet::Bits on = 0;
+  ChannelSet::Bits off = 0;
+  QuadKey key = {};  ///< the pattern's constants, less its predicate
+  std::vector<const Expr*> routed = {};
+};
+
+/// A trigger, with what is still to be tested of a row that the router has found it for.
+struct Route {
+  Trigger* trigger;
+  ChannelSet::Bits tested;
+  ChannelSet::Bits on;
+  Flags before;
+  Flags after;
+  bool hasKey;
+
+  /// How the row's count changes for the trigger. `channels` are those of its graph.
+  [[gnu::always_inline]] Count changeOf(const Row& row, ChannelSet::Bits channels) const {
+    if ((channels & tested) != on || (hasKey && !trigger->key.matches(row.quad))) return 0;
+    return (row.has(after) ? 1 : 0) - (row.has(before) ? 1 : 0);
+  }
+};
+
+struct Arrival {
+  RowId row;
+  ChannelSet::Bits channels;
+};
+
+/// Changed rows that may take a route.
+struct Bundle {
+  Route route;
+  std::span<const Arrival> arrivals;
+};
+
+}  // namespace weir::engine
