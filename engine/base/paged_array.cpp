@@ -10,7 +10,6 @@ namespace weir::engine {
 namespace {
 
 constexpr std::size_t kMapped = std::size_t{256} << 10U;
-constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
 /// Whole huge pages, because the kernel aligns only such a mapping to them.
 std::size_t mappedSize(std::size_t size) {

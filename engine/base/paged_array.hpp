@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <type_traits>
 #include <utility>
 
 namespace weir::engine {
 
 enum class Density { Dense, Sparse };
+constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
 /// Moves a block to one of `after` bytes whose new part is zero. Throws std::bad_alloc.
 void* growZeroed(void* block, std::size_t before, std::size_t after, Density density);
@@ -41,6 +43,10 @@ class PagedArray {
   const T& operator[](std::size_t index) const { return data_[index]; }
   const T* begin() const { return data_; }
   const T* end() const { return data_ + size_; }
+  /// The memory of `count` elements, as far as there are any.
+  std::span<const std::byte> bytes(std::size_t first, std::size_t count) const {
+    return std::as_bytes(std::span(data_ + first, std::min(count, size_ - first)));
+  }
 
  private:
   void swap(PagedArray& other) {

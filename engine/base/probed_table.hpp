@@ -30,7 +30,7 @@ class ProbedTable {
   /// Fills the free slot that locate() gave. Other slots may move.
   void fill(Slot& slot, const Slot& content) {
     slot = content;
-    if (++size_ > limit_) rebuild(2 * (std::size_t{mask_} + 1), [](std::uint32_t) { return true; });
+    if (++size_ > limit_) rebuild(2 * slots_.size(), [](std::uint32_t) { return true; });
   }
 
   /// Frees a slot, and closes the gap.
@@ -51,7 +51,17 @@ class ProbedTable {
   /// Drops every value that does not pass `keep`.
   template <class Keep>
   void retain(const Keep& keep) {
-    rebuild(std::size_t{mask_} + 1, keep);
+    rebuild(slots_.size(), keep);
+  }
+  /// Makes room for `count` more values. `onSlots` is shown the memory of a new table before it is filled.
+  template <class OnSlots>
+  void reserve(std::size_t count, const OnSlots& onSlots) {
+    if (size_ + count <= limit_) return;
+    std::size_t capacity = slots_.size();
+    while (size_ + count > limitOf(capacity)) capacity *= 2;
+    PagedArray<Slot> slots(capacity);
+    onSlots(slots.bytes(0, capacity));
+    rebuild(std::move(slots), [](std::uint32_t) { return true; });
   }
   std::size_t size() const { return size_; }
   std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
@@ -59,13 +69,20 @@ class ProbedTable {
  private:
   static constexpr std::uint32_t kSmallest = 8;
 
+  /// A table that fits the cache is kept sparse, since a second probe costs a mispredicted branch.
+  static std::size_t limitOf(std::size_t capacity) {
+    constexpr std::size_t kCached = std::size_t{1} << 15U;
+    return capacity <= kCached ? capacity / 4 : capacity / 4 * 3;
+  }
   template <class Keep>
   [[gnu::noinline]] void rebuild(std::size_t capacity, const Keep& keep) {
-    // A table that fits the cache is kept sparse, since a second probe costs a mispredicted branch.
-    constexpr std::size_t kCached = std::size_t{1} << 15U;
-    const PagedArray<Slot> old = std::exchange(slots_, PagedArray<Slot>(capacity));
-    mask_ = static_cast<std::uint32_t>(capacity - 1);
-    limit_ = capacity <= kCached ? capacity / 4 : capacity / 4 * 3;
+    rebuild(PagedArray<Slot>(capacity), keep);
+  }
+  template <class Keep>
+  void rebuild(PagedArray<Slot> slots, const Keep& keep) {
+    const PagedArray<Slot> old = std::exchange(slots_, std::move(slots));
+    mask_ = static_cast<std::uint32_t>(slots_.size() - 1);
+    limit_ = limitOf(slots_.size());
     size_ = 0;
     for (const Slot& slot : old) {
       if (slot.value == 0 || !keep(slot.value)) continue;

@@ -1,22 +1,36 @@
 #include "engine/base/workers.hpp"
 
+#include <sys/mman.h>
+
 #include <chrono>
 #include <utility>
 
+#include "engine/base/paged_array.hpp"
+
 namespace weir::engine {
+namespace {
+
+/// Bursts follow each other more closely than a sleeping thread can be woken, so it stays awake for a moment.
+template <class T>
+void waitWhile(const std::atomic<T>& watched, T value) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+  while (watched == value && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+  watched.wait(value);
+}
+
+}  // namespace
 
 Workers::~Workers() {
   if (!thread_.joinable()) return;
   state_ = State::Stopping;
-  state_.notify_all();
+  call();
   thread_.join();
 }
 
-/// Bursts follow each other more closely than a sleeping thread can be woken, so it stays awake for a moment.
-void Workers::waitWhile(State state) const {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
-  while (state_ == state && std::chrono::steady_clock::now() < end) std::this_thread::yield();
-  state_.wait(state);
+void Workers::call() {
+  if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
+  ++calls_;
+  calls_.notify_one();
 }
 
 void Workers::work(bool isOnHelper, std::exception_ptr& failure) {
@@ -28,13 +42,14 @@ void Workers::work(bool isOnHelper, std::exception_ptr& failure) {
 }
 
 void Workers::serve() {
-  while (state_ != State::Stopping) {
-    waitWhile(State::Idle);
-    State expected = State::Offered;
-    if (!state_.compare_exchange_strong(expected, State::Working)) continue;
-    work(true, failure_);
-    state_ = State::Idle;
-    state_.notify_all();
+  for (std::uint32_t heard = calls_; state_ != State::Stopping; heard = calls_) {
+    if (State expected = State::Offered; state_.compare_exchange_strong(expected, State::Working)) {
+      work(true, failure_);
+      state_ = State::Idle;
+      state_.notify_one();
+    } else if (!prefaultSome()) {
+      waitWhile(calls_, heard);
+    }
   }
 }
 
@@ -43,18 +58,39 @@ void Workers::run(std::size_t count, const Task& task) {
     for (std::size_t number = 0; number < count; ++number) task(number, false);
     return;
   }
-  if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
   count_ = count;
   task_ = &task;
   next_ = 0;
   state_ = State::Offered;
-  state_.notify_all();
+  call();
   std::exception_ptr failure;
   work(false, failure);
   if (State expected = State::Offered; !state_.compare_exchange_strong(expected, State::Idle))
-    waitWhile(State::Working);
+    waitWhile(state_, State::Working);
   if (failure_) failure = std::exchange(failure_, {});
   if (failure) std::rethrow_exception(failure);
+}
+
+void Workers::prefault(std::span<const std::byte> memory) {
+  if (!hasHelper || memory.size() < kHugePage) return;
+  {
+    const std::lock_guard lock(mutex_);
+    unfaulted_ = memory.subspan(-reinterpret_cast<std::uintptr_t>(memory.data()) % kHugePage);
+  }
+  call();
+}
+
+bool Workers::prefaultSome() {
+  std::span<const std::byte> page;
+  {
+    const std::lock_guard lock(mutex_);
+    page = unfaulted_.first(std::min(unfaulted_.size(), kHugePage));
+    unfaulted_ = unfaulted_.subspan(page.size());
+  }
+  if (page.empty()) return false;
+  // Where this fails, as before Linux 5.14, the pages come on first use.
+  madvise(const_cast<std::byte*>(page.data()), page.size(), MADV_POPULATE_WRITE);
+  return true;
 }
 
 }  // namespace weir::engine

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <exception>
 #include <functional>
+#include <mutex>
+#include <span>
 #include <thread>
 
 namespace weir::engine {
@@ -19,25 +21,28 @@ class Workers {
 
   /// Runs the tasks 0 to `count` - 1, each on whichever thread is free, and returns when all are done.
   void run(std::size_t count, const Task& task);
-  template <class First, class Second>
-  void runBoth(const First& first, const Second& second) {
-    run(2, [&](std::size_t number, bool) { number == 0 ? first() : second(); });
-  }
+  /// Has the helper, while it is idle, make the system supply the pages of memory that is about to be written. This
+  /// replaces an earlier request. It changes no content, so the memory may be freed or moved meanwhile.
+  void prefault(std::span<const std::byte> memory);
 
   bool hasHelper = false;  ///< it starts when there is first work for it
 
  private:
   enum class State { Idle, Offered, Working, Stopping };
 
+  void call();
   void serve();
+  bool prefaultSome();
   void work(bool isOnHelper, std::exception_ptr& failure);
-  void waitWhile(State state) const;
 
   std::atomic<State> state_ = State::Idle;
   std::atomic<std::size_t> next_ = 0;
   std::size_t count_ = 0;
   const Task* task_ = nullptr;
   std::exception_ptr failure_;
+  std::atomic<std::uint32_t> calls_ = 0;  ///< the helper sleeps until this changes
+  std::mutex mutex_;
+  std::span<const std::byte> unfaulted_;
   std::thread thread_;
 };
 

@@ -150,6 +150,7 @@ inline void Maintainer::apply(const Conclusion& support) {
 }
 
 void Maintainer::applyAll(std::vector<Conclusion>& conclusions) {
+  store_.reserve(conclusions.size());
   inThreeStages(
       conclusions,
       [&](const Conclusion& next) { next.row != 0 ? prefetchLine(&store_[next.row]) : store_.prefetch(next.hash); },

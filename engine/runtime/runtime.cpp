@@ -149,6 +149,7 @@ void Runtime::add(bool isLate) {
       unit_.stamp.time ? timeline.stamps.expiryOf(quads, *unit_.stamp.time) : std::nullopt;
   const bool hasEvents = unit_.stamp.time && !isLate && timeline.wantsEvents();
   std::vector<Quad> derived = hasEvents ? timeline.entailmentsOf(quads) : std::vector<Quad>();
+  database.store.reserve(quads.size());
   for (std::size_t i = 0; i < quads.size(); ++i) {
     if (i + kAhead < quads.size()) database.store.prefetch(QuadKey(quads[i + kAhead], kWholeQuad).hash());
     const bool wasAsserted = deadline ? database.addUntil(quads[i], *deadline) : database.add(quads[i], removes);

@@ -5,6 +5,8 @@
 namespace weir::engine {
 namespace {
 
+constexpr std::size_t kRowsInAPage = kHugePage / sizeof(Row);
+
 template <class Visit>
 void forEachBit(std::uint32_t bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<Mask>(std::countr_zero(bits)));
@@ -38,6 +40,10 @@ inline RowId Store::allocate(Partition& partition) {
       if (spare.empty()) {
         if (end_ > ~RowId{0} - size) throw Error("the store is full: it holds at most 2^32 quads");
         rows_.cover(std::size_t{end_} + size);
+        if (end_ / kRowsInAPage != (end_ + size) / kRowsInAPage) {
+          rows_.cover(std::size_t{end_} + 3 * kRowsInAPage);
+          workers.prefault(rows_.bytes(end_, 3 * kRowsInAPage));
+        }
         spare.push_back(std::exchange(end_, end_ + size));
       }
       partition.extents.push_back(spare.back());

@@ -78,6 +78,10 @@ class Store {
     return row;
   }
   void erase(RowId row);
+  /// Prepares for up to `count` new rows.
+  void reserve(std::size_t count) {
+    primary_.reserve(count, [&](std::span<const std::byte> slots) { workers.prefault(slots); });
+  }
   /// `hash` is that of the whole quad's key.
   void prefetch(Hash hash) const { primary_.prefetch(hash); }
   /// The second stage of a prefetch: the row that the quad probably has.
