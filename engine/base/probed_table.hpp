@@ -48,6 +48,13 @@ class ProbedTable {
   void erase(Hash hash, std::uint32_t value) {
     vacate(locate(hash, [=](std::uint32_t other) { return other == value; }));
   }
+  /// A table that was mostly empty shrinks, so that clearing costs no more than filling did.
+  void clear() {
+    constexpr std::size_t kUnderused = 16;
+    if (size_ < limit_ / kUnderused) return rebuild(slots_.size() / 2, [](std::uint32_t) { return false; });
+    std::fill_n(&slots_[0], slots_.size(), Slot{});
+    size_ = 0;
+  }
   /// Drops every value that does not pass `keep`.
   template <class Keep>
   void retain(const Keep& keep) {

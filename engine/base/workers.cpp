@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/base/paged_array.hpp"
+#include "engine/base/spin.hpp"
 
 namespace weir::engine {
 namespace {
@@ -14,7 +15,10 @@ namespace {
 template <class T>
 void waitWhile(const std::atomic<T>& watched, T value) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
-  while (watched == value && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+  const auto hasChanged = [&] { return watched != value; };
+  while (std::chrono::steady_clock::now() < end) {
+    if (spinBriefly(hasChanged)) return;
+  }
   watched.wait(value);
 }
 
@@ -33,9 +37,9 @@ void Workers::call() {
   calls_.notify_one();
 }
 
-void Workers::work(bool isOnHelper, std::exception_ptr& failure) {
+void Workers::work(std::size_t first, bool isOnHelper, std::exception_ptr& failure) {
   try {
-    for (std::size_t number = next_++; number < count_; number = next_++) (*task_)(number, isOnHelper);
+    for (std::size_t number = first; number < count_; number = next_++) (*task_)(number, isOnHelper);
   } catch (...) {
     failure = std::current_exception();
   }
@@ -44,7 +48,7 @@ void Workers::work(bool isOnHelper, std::exception_ptr& failure) {
 void Workers::serve() {
   for (std::uint32_t heard = calls_; state_ != State::Stopping; heard = calls_) {
     if (State expected = State::Offered; state_.compare_exchange_strong(expected, State::Working)) {
-      work(true, failure_);
+      work(next_++, true, failure_);
       state_ = State::Idle;
       state_.notify_one();
     } else if (!prefaultSome()) {
@@ -60,11 +64,11 @@ void Workers::run(std::size_t count, const Task& task) {
   }
   count_ = count;
   task_ = &task;
-  next_ = 0;
+  next_ = 1;
   state_ = State::Offered;
   call();
   std::exception_ptr failure;
-  work(false, failure);
+  work(0, false, failure);
   if (State expected = State::Offered; !state_.compare_exchange_strong(expected, State::Idle))
     waitWhile(state_, State::Working);
   if (failure_) failure = std::exchange(failure_, {});

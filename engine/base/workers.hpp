@@ -7,10 +7,12 @@
 #include <span>
 #include <thread>
 
+#include "engine/base/prefetch.hpp"
+
 namespace weir::engine {
 
 /// The caller's thread, and perhaps a second one that shares short bursts of work with it.
-class Workers {
+class alignas(kCacheLine) Workers {
  public:
   using Task = std::function<void(std::size_t number, bool isOnHelper)>;
 
@@ -19,7 +21,8 @@ class Workers {
   Workers& operator=(const Workers&) = delete;
   ~Workers();
 
-  /// Runs the tasks 0 to `count` - 1, each on whichever thread is free, and returns when all are done.
+  /// Runs task 0 on the caller's thread, and the others below `count`, in order, on whichever thread is free.
+  /// Returns when all are done.
   void run(std::size_t count, const Task& task);
   /// Has the helper, while it is idle, make the system supply the pages of memory that is about to be written. This
   /// replaces an earlier request. It changes no content, so the memory may be freed or moved meanwhile.
@@ -33,7 +36,7 @@ class Workers {
   void call();
   void serve();
   bool prefaultSome();
-  void work(bool isOnHelper, std::exception_ptr& failure);
+  void work(std::size_t first, bool isOnHelper, std::exception_ptr& failure);
 
   std::atomic<State> state_ = State::Idle;
   std::atomic<std::size_t> next_ = 0;

@@ -1,9 +1,11 @@
 #include "engine/io/read_ahead.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <utility>
 
@@ -13,6 +15,13 @@ namespace weir::engine {
 namespace {
 
 using parser::Piece;
+
+/// Takes a buffer back from the other core's cache in one sweep. Line by line, as it is filled, costs several times
+/// more.
+template <class Buffer>
+void reclaim(Buffer& buffer) {
+  std::ranges::fill(std::as_writable_bytes(std::span(buffer)), std::byte{});
+}
 
 class ReadAhead final : public parser::PieceReader {
  public:
@@ -93,6 +102,9 @@ class ReadAhead final : public parser::PieceReader {
         filling_.bytes += piece.text.size();
         filling_.pieces.resize(std::max(filling_.pieces.size(), filling_.count + 1));
         std::swap(piece, filling_.pieces[filling_.count++]);
+        reclaim(piece.text);
+        reclaim(piece.terms);
+        reclaim(piece.quads);
         return true;
       }
     } catch (const parser::SyntaxError&) {
@@ -119,8 +131,8 @@ class ReadAhead final : public parser::PieceReader {
   OnWait onWait_;
   Batch current_;
   std::size_t taken_ = 0;
-  Batch filling_;
-  std::mutex mutex_;
+  alignas(kCacheLine) Batch filling_;
+  alignas(kCacheLine) std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Batch> ready_;
   std::vector<std::vector<Piece>> spare_;

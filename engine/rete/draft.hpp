@@ -24,9 +24,8 @@ struct Activation {
 struct Conclusion {
   Quad quad;
   Hash hash;
-  RowId row;  ///< 0 if that is not known
+  RowId row;  ///< 0 if the store has none, or has not been asked
   std::int32_t count;
-  std::uint32_t solutions;  ///< the new ones of `by` that this accounts for
   Rank rank;
   bool isShortcut;
   Sink* by;
@@ -65,8 +64,9 @@ struct Draft {
 class Digester {
  public:
   virtual ~Digester() = default;
-  /// Turns them into conclusions. It is called on any thread, and changes only the draft.
-  virtual void digest(Draft& draft) const = 0;
+  /// Turns them into conclusions. It is called on any thread, and changes nothing that a join reads.
+  virtual void digest(Draft& draft) = 0;
+  /// Takes the conclusions, while the store is staging.
   virtual void absorb(Draft& draft) = 0;
 };
 

@@ -15,8 +15,6 @@ namespace weir::engine {
 using Slot = std::uint32_t;
 using Slots = boost::container::small_vector<Slot, 4>;
 
-constexpr std::size_t kCacheLine = 64;
-
 /// An atom, ready to be read.
 struct Pattern {
   Atom::Kind kind;

@@ -146,12 +146,14 @@ void Network::runDrafts() {
       if (digester != nullptr) digester->digest(join.draft());
     });
   });
-  for (Join* join : drafting_) {
-    timed(isTimed, *join, [&] {
-      if (digester != nullptr) digester->absorb(join->draft());
-      join->deliverDraft();
+  std::size_t conclusions = 0;
+  for (Join* join : drafting_) conclusions += join->draft().conclusions.size();
+  if (conclusions > 0) {
+    store_.whileStaging(conclusions, [&] {
+      for (Join* join : drafting_) timed(isTimed, *join, [&] { digester->absorb(join->draft()); });
     });
   }
+  for (Join* join : drafting_) timed(isTimed, *join, [&] { join->deliverDraft(); });
   drafting_.clear();
   host_.poll();
 }

@@ -3,58 +3,6 @@
 #include "engine/runtime/linear_recursion.hpp"
 
 namespace weir::engine {
-namespace {
-
-constexpr Flags kVisible = flag::after(View::Maintained);
-
-const MaintainedRule& ruleOf(const Conclusion& conclusion) { return static_cast<MaintainedRule&>(*conclusion.by); }
-
-/// Adds the quads of one solution to `out`.
-[[gnu::always_inline]] inline void gather(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank,
-                                          const Store& store, Recent& recent, std::vector<Conclusion>& out) {
-  std::uint32_t solutions = count > 0 && port != kLink ? 1 : 0;
-  const bool isShortcut = port == kLink || port == kShortcut;
-  for (const Id* end = row + (port == kLink ? 4 : rule.width); row < end; row += 4) {
-    const Quad quad{row[0], row[1], row[2], row[3]};
-    const auto isNamedGraph = [&](const Value& graph) {
-      return graph.isResource() && !graph.isWorking && graph.id != id::kClock;
-    };
-    if (quad[kSubject] == id::kUnbound || quad[kPredicate] == id::kUnbound || quad[kObject] == id::kUnbound ||
-        (quad[kGraph] != id::kDefaultGraph && port != kLink && !isNamedGraph(store.terms()[quad[kGraph]]))) {
-      continue;
-    }
-    // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
-    const QuadKey key(quad, kWholeQuad);
-    const Hash hash = key.hash();
-    std::uint32_t& latest = recent[hash % recent.size()];
-    if (latest < out.size()) {
-      Conclusion& earlier = out[latest];
-      if (key.matches(earlier.quad) && earlier.rank == rank && earlier.isShortcut == isShortcut &&
-          (earlier.count > 0) == (count > 0) && earlier.by == &rule) {
-        earlier.count += static_cast<std::int32_t>(count);
-        earlier.solutions += std::exchange(solutions, 0);
-        continue;
-      }
-    }
-    latest = static_cast<std::uint32_t>(out.size());
-    out.emplace_back() = {quad, hash,       0,    static_cast<std::int32_t>(count), std::exchange(solutions, 0),
-                          rank, isShortcut, &rule};
-  }
-}
-
-/// Gives each conclusion to the three in turn, far enough apart for what one prefetches to be there for the next.
-template <class First, class Second, class Third>
-void inThreeStages(std::vector<Conclusion>& conclusions, const First& first, const Second& second, const Third& third) {
-  constexpr std::size_t kAhead = 12;
-  const std::size_t size = conclusions.size();
-  for (std::size_t i = 0; size > 0 && i < size + 2 * kAhead; ++i) {
-    if (i < size) first(conclusions[i]);
-    if (i - kAhead < size) second(conclusions[i - kAhead]);
-    if (i - 2 * kAhead < size) third(conclusions[i - 2 * kAhead]);
-  }
-}
-
-}  // namespace
 
 MaintainedRule::MaintainedRule(Maintainer& maintainer, Dependencies needs, Source plan, bool reports)
     : dependencies(std::move(needs)),
@@ -120,75 +68,6 @@ void Maintainer::remove(const std::string& file) {
     applySupports();
     return true;
   });
-}
-
-inline void Maintainer::apply(const Conclusion& support) {
-  const RowId row = support.row != 0 ? support.row : store_.obtain(support.quad);
-  static_cast<MaintainedRule*>(support.by)->derivations += support.solutions;
-  Row& counted = store_[row];
-  const bool isFirst = counted.supports == 0;
-  counted.supports += static_cast<std::uint32_t>(support.count);
-  if (support.count > 0) {
-    counted.highestSupport = isFirst ? support.rank : std::max(counted.highestSupport, support.rank);
-    if (isFirst || !support.isShortcut) counted.set(flag::kConcluded, !support.isShortcut);
-  }
-  if (counted.has(kVisible)) {
-    // What is no link stands on its shortcuts alone, and must come back as a link if they go.
-    const bool counts = support.isShortcut || counted.has(flag::kLink);
-    if (counts && support.rank < counted.rank && counted.rank != kUnknownRank)
-      counted.founded += static_cast<std::uint32_t>(support.count);
-    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted | flag::kLink))
-      leaving_.push_back(row);
-    return;
-  }
-  touched_.touch(row);
-  if (support.count < 0 || (!isFirst && entering_.size() == 1)) return;
-  const MaintainedRule& rule = ruleOf(support);
-  (support.isShortcut && rule.stratum == 0 ? shortcuts_ : entering_[rule.stratum]).push_back(row);
-  // A conclusion with negation may also come and go for ever, through a library.
-  if (isFirst && (rule.dependencies.computes || rule.stratum > 0)) guard_.count(rule.name(), true);
-}
-
-void Maintainer::applyAll(std::vector<Conclusion>& conclusions) {
-  store_.reserve(conclusions.size());
-  inThreeStages(
-      conclusions,
-      [&](const Conclusion& next) { next.row != 0 ? prefetchLine(&store_[next.row]) : store_.prefetch(next.hash); },
-      [&](const Conclusion& next) {
-        if (next.row == 0) store_.prefetchRow(next.hash);
-      },
-      [&](const Conclusion& next) { apply(next); });
-  conclusions.clear();
-}
-
-void Maintainer::conclude(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank) {
-  gather(rule, port, row, count, rank, store_, recent_, supports_);
-  if (supports_.size() >= kBatch) applySupports();
-}
-
-void Maintainer::digest(Draft& draft) const {
-  if (draft.solutions.empty()) return;
-  Recent recent{};
-  const Id* cells = draft.cells.data();
-  Id* keptCells = draft.cells.data();
-  auto kept = draft.solutions.begin();
-  for (const Draft::Solution& solution : draft.solutions) {
-    const Outlet& outlet = *solution.outlet;
-    const Id* row = std::exchange(cells, cells + outlet.output.size());
-    if (outlet.sink->concludes) {
-      gather(static_cast<MaintainedRule&>(*outlet.sink), outlet.port, row, solution.count, solution.rank, store_,
-             recent, draft.conclusions);
-    } else {
-      for (; row < cells; ++row) *keptCells++ = *row;
-      *kept++ = solution;
-    }
-  }
-  draft.solutions.erase(kept, draft.solutions.end());
-  draft.cells.resize(keptCells - draft.cells.data());
-  inThreeStages(
-      draft.conclusions, [&](const Conclusion& next) { store_.prefetch(next.hash); },
-      [&](const Conclusion& next) { store_.prefetchRow(next.hash); },
-      [&](Conclusion& next) { next.row = store_.find(next.quad); });
 }
 
 void Maintainer::overlay(RowId row) {

@@ -13,6 +13,9 @@ namespace weir::engine {
 
 class Maintainer;
 
+/// The row is there for maintained rules.
+constexpr Flags kVisible = flag::after(View::Maintained);
+
 /// A rule whose conclusions hold as long as they can be derived, or an @inconsistency rule.
 class MaintainedRule final : public Sink {
  public:
@@ -67,11 +70,10 @@ class Maintainer final : private Digester {
   static constexpr std::size_t kBatch = 512;
   static constexpr std::size_t kRound = 4096;
 
-  void digest(Draft& draft) const override;
-  void absorb(Draft& draft) override { applyAll(draft.conclusions); }
-  void applySupports() { applyAll(supports_); }
-  void applyAll(std::vector<Conclusion>& conclusions);
-  void apply(const Conclusion& support);
+  void digest(Draft& draft) override;
+  void absorb(Draft& draft) override;
+  void applySupports();
+  void apply(const Conclusion& support, RowId row);
   bool leaveSome();
   bool enterDerived(std::deque<RowId>& queue);
   void enter(RowId row);

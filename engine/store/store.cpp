@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kRowsInAPage = kHugePage / sizeof(Row);
 
 template <class Visit>
-void forEachBit(std::uint32_t bits, const Visit& visit) {
+[[gnu::always_inline]] inline void forEachBit(std::uint32_t bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<Mask>(std::countr_zero(bits)));
 }
 
@@ -28,7 +28,7 @@ Partition& Store::makePartition(Id predicate, Space space) {
   return partition;
 }
 
-inline RowId Store::allocate(Partition& partition) {
+inline RowId Store::freeRow(Partition& partition) {
   if (const RowId row = partition.firstFree; row != 0) {
     partition.firstFree = rows_[row].quad[kSubject];
     return row;
@@ -57,20 +57,72 @@ inline RowId Store::allocate(Partition& partition) {
   return partition.next++;
 }
 
-RowId Store::insert(const Quad& quad) {
+[[gnu::always_inline]] inline Partition& Store::homeOf(const Quad& quad) {
   const Space space = spaceOf(quad[kGraph]);
   Partition* existing = partitionOf(quad[kPredicate], space);
-  Partition& partition = existing != nullptr ? *existing : makePartition(quad[kPredicate], space);
-  const RowId row = allocate(partition);
-  rows_[row] = {quad, 0, 0, 0, 0, partition.flags, space};
+  return existing != nullptr ? *existing : makePartition(quad[kPredicate], space);
+}
+
+[[gnu::always_inline]] inline RowId Store::allocate(Partition& partition, const Quad& quad) {
+  const RowId row = freeRow(partition);
+  rows_[row] = {quad, 0, 0, 0, 0, partition.flags, partition.space};
   ++partition.size;
-  ++whole(space).size;
-  forEachBit(partition.indexed | whole(space).indexed,
-             [&](Mask mask) { indexes_[mask].insert(hashOf(row, mask), row); });
-  for (auto& [mask, position, index] : partition.sorted) {
-    index.insert(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
+  ++whole(partition.space).size;
+  for (auto& [mask, position, sorted] : partition.sorted) {
+    sorted.insert(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
   }
   return row;
+}
+
+[[gnu::always_inline]] inline void Store::index(std::uint32_t indexes, const Quad& quad, Space space, RowId row) {
+  forEachBit(indexes, [&](Mask mask) { indexes_[mask].insert(hashOf(quad, space, mask), row); });
+}
+
+RowId Store::insert(const Quad& quad) {
+  Partition& partition = homeOf(quad);
+  const RowId row = allocate(partition, quad);
+  index(indexesOf(partition), quad, partition.space, row);
+  return row;
+}
+
+RowId Store::stage(const Quad& quad, Hash hash) {
+  const QuadKey key(quad, kWholeQuad);
+  NumberSlot& slot = stagedSet_.locate(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
+  if (slot.value != 0) return slot.value;
+  Partition& partition = homeOf(quad);
+  const RowId row = allocate(partition, quad);
+  staged_.push({quad, hash, row, indexesOf(partition), partition.space});
+  stagedSet_.fill(slot, {hash, row});
+  return row;
+}
+
+void Store::fileStaged() {
+  constexpr std::size_t kAhead = 16;
+  for (std::span<const Staged> run = staged_.take(); !run.empty(); run = staged_.take()) {
+    for (std::size_t i = 0; i < run.size() + kAhead; ++i) {
+      if (i < run.size()) primary_.prefetch(run[i].hash);
+      if (i < kAhead) continue;
+      const auto& [quad, hash, row, indexes, space] = run[i - kAhead];
+      primary_.fill(primary_.locate(hash, [](RowId) { return false; }), {hash, row});
+      index(indexes, quad, space, row);
+    }
+  }
+}
+
+void Store::whileStaging(std::size_t most, const std::function<void()>& work) {
+  staged_.open(most);
+  std::exception_ptr failure;
+  workers.run(2, [&](std::size_t number, bool) {
+    if (number == 1) return fileStaged();
+    try {
+      work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    staged_.close();
+    stagedSet_.clear();
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Store::erase(RowId row) {
@@ -78,8 +130,7 @@ void Store::erase(RowId row) {
   const Space space = rows_[row].space;
   Partition& partition = *partitionOf(quad[kPredicate], space);
   primary_.erase(QuadKey(quad, kWholeQuad).hash(), row);
-  forEachBit(partition.indexed | whole(space).indexed,
-             [&](Mask mask) { indexes_[mask].erase(hashOf(row, mask), row); });
+  forEachBit(indexesOf(partition), [&](Mask mask) { indexes_[mask].erase(hashOf(quad, space, mask), row); });
   for (auto& [mask, position, index] : partition.sorted) {
     index.erase(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
   }
@@ -98,7 +149,7 @@ bool Store::charge(Partition& partition, Mask mask, std::uint64_t rows) {
   if ((partition.indexed & bitOf(mask)) != 0) return true;
   partition.rent[mask] += rows + 1;
   if (partition.rent[mask] < kScansInABuild * partition.size) return false;
-  scan(partition, [&](RowId row) { indexes_[mask].insert(hashOf(row, mask), row); });
+  scan(partition, [&](RowId row) { indexes_[mask].insert(hashOf(rows_[row].quad, partition.space, mask), row); });
   partition.indexed |= bitOf(mask);
   return true;
 }

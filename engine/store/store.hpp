@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/base/conveyor.hpp"
 #include "engine/base/workers.hpp"
 #include "engine/rdf/dictionary.hpp"
 #include "engine/store/row.hpp"
@@ -14,7 +15,7 @@ namespace weir::engine {
 
 /// The rows with one predicate in one space, or all the rows of a space. This is the alpha memory: patterns read it
 /// through indexes, and nothing is copied.
-struct alignas(64) Partition {
+struct alignas(kCacheLine) Partition {
   struct Sorted {
     Mask mask;
     unsigned position;
@@ -78,6 +79,11 @@ class Store {
     return row;
   }
   void erase(RowId row);
+  /// Runs `work`, which may stage() up to `most` quads and change rows, but look nothing up. Meanwhile a second thread
+  /// enters the new rows in the hash tables.
+  void whileStaging(std::size_t most, const std::function<void()>& work);
+  /// obtain(), for a quad that the store did not have when staging began. `hash` is that of the whole quad's key.
+  RowId stage(const Quad& quad, Hash hash);
   /// Prepares for up to `count` new rows.
   void reserve(std::size_t count) {
     primary_.reserve(count, [&](std::span<const std::byte> slots) { workers.prefault(slots); });
@@ -186,24 +192,38 @@ class Store {
 
   RowId insert(const Quad& quad);
   Partition& makePartition(Id predicate, Space space);
-  RowId allocate(Partition& partition);
-  Hash hashOf(RowId row, Mask mask) const {
-    return QuadKey(rows_[row].quad, mask).hash() + static_cast<Hash>(rows_[row].space);
+  Partition& homeOf(const Quad& quad);
+  RowId freeRow(Partition& partition);
+  std::uint32_t indexesOf(const Partition& partition) { return partition.indexed | whole(partition.space).indexed; }
+  RowId allocate(Partition& partition, const Quad& quad);
+  void index(std::uint32_t indexes, const Quad& quad, Space space, RowId row);
+  void fileStaged();
+  static Hash hashOf(const Quad& quad, Space space, Mask mask) {
+    return QuadKey(quad, mask).hash() + static_cast<Hash>(space);
   }
 
   struct PartitionSlot {
     Partition* partition;
   };
+  struct Staged {
+    Quad quad;
+    Hash hash;
+    RowId row;
+    std::uint32_t indexes;
+    Space space;
+  };
 
   const Dictionary& terms_;
   PagedArray<Row> rows_{1};
   RowId end_ = 1;
-  NumberSet primary_;
+  alignas(kCacheLine) NumberSet primary_;
   std::array<ChainIndex, kWholeQuad> indexes_;
   std::array<Partition, kSpaces> whole_;
   std::array<std::vector<std::unique_ptr<Partition>>, kSpaces> partitions_;
   PagedArray<PartitionSlot, Density::Sparse> byPredicate_;
   std::array<std::vector<RowId>, kExtentSizes> freeExtents_;
+  Conveyor<Staged> staged_;
+  NumberSet stagedSet_;
 };
 
 }  // namespace weir::engine

@@ -23,15 +23,28 @@ engine::RuleFile parse(const std::string& text) {
   return engine::RuleFile::parse(kPrologue + text, "rules", {"rules"}, parser::Language::Rules);
 }
 
-/// Changes some facts at random, in one step.
-void change(Harness& harness, Facts& facts, Dice& dice, bool shrinks, const std::function<std::string()>& fact) {
+/// A change of some facts, in one step.
+struct Edit {
+  /// Changes `facts` at random.
+  static Edit of(Facts& facts, Dice& dice, bool shrinks, const std::function<std::string()>& fact) {
+    Edit edit;
+    for (unsigned count = dice.below(shrinks ? 4 : 2); count > 0 && !facts.empty(); --count) {
+      edit.deleted.insert(facts.extract(std::next(facts.begin(), dice.below(facts.size()))));
+    }
+    for (unsigned count = dice.below(shrinks ? 2 : 5); count > 0; --count)
+      facts.insert(*edit.inserted.insert(fact()).first);
+    return edit;
+  }
+  std::string text() const {
+    return fmt::format("DELETE {{ {} }} INSERT {{ {} }} WHERE {{}}", joined(deleted), joined(inserted));
+  }
+
   Facts deleted;
   Facts inserted;
-  for (unsigned count = dice.below(shrinks ? 4 : 2); count > 0 && !facts.empty(); --count) {
-    deleted.insert(facts.extract(std::next(facts.begin(), dice.below(facts.size()))));
-  }
-  for (unsigned count = dice.below(shrinks ? 2 : 5); count > 0; --count) facts.insert(*inserted.insert(fact()).first);
-  harness.update(fmt::format("DELETE {{ {} }} INSERT {{ {} }} WHERE {{}}", joined(deleted), joined(inserted)));
+};
+
+void change(Harness& harness, Facts& facts, Dice& dice, bool shrinks, const std::function<std::string()>& fact) {
+  harness.update(Edit::of(facts, dice, shrinks, fact).text());
 }
 
 /// The closure of some facts by applying rules until nothing is new.
@@ -123,35 +136,44 @@ const std::vector<std::string> kNegating{
     "INSERT { ?x %u ?z } WHERE { ?x %u ?y . ?y %u ?z FILTER NOT EXISTS { ?x %p ?w FILTER (?w != ?z) } }",
     "INSERT { GRAPH ?g { ?x %u ?y } } WHERE { GRAPH ?g { ?x %p ?y } FILTER NOT EXISTS { ?x %p ?y } }"};
 
+std::string word(Dice& dice, char kind) {
+  return kind == 'r' ? dice.pick({":a", ":b", ":c", ":d", ":e"})
+                     : dice.pick(kind == 'p' ? Lines{":p", ":q", ":r"} : Lines{":u", ":v"});
+}
+
+struct RandomRules {
+  RandomRules(Dice& dice, bool isLibrary) {
+    const auto expand = [&](char kind) { return word(dice, kind); };
+    for (unsigned i = 0; i < (isLibrary ? 4 : 6); ++i) {
+      std::string rule = dice.fill(i < 4 ? kRecursive : kNegating, expand);
+      // A rule that may conclude any predicate cannot be stratified beside negation.
+      while (!isLibrary && mentions(rule, "?r")) rule = dice.fill(kRecursive, expand);
+      strata[i / 4].push_back(parse(rule).rules[0]);
+      text += "# @maintained\n" + rule + " ;\n";
+    }
+  }
+
+  std::string text;
+  Strata strata{2};
+};
+
+const std::vector<std::string> kFacts{
+    "%r %p %r .", "%r %p %r .", "%r :p %r .", "GRAPH :g { %r %p %r }", "GRAPH :h { %r :p %r }", "%p a :Transitive ."};
+
 void tryRules(unsigned seed, bool isLibrary) {
   Dice dice(seed);
-  const auto expand = [&](char kind) {
-    return kind == 'r' ? dice.pick({":a", ":b", ":c", ":d", ":e"})
-                       : dice.pick(kind == 'p' ? Lines{":p", ":q", ":r"} : Lines{":u", ":v"});
-  };
-  std::string text;
-  Strata strata(2);
-  for (unsigned i = 0; i < (isLibrary ? 4 : 6); ++i) {
-    std::string rule = dice.fill(i < 4 ? kRecursive : kNegating, expand);
-    // A rule that may conclude any predicate cannot be stratified beside negation.
-    while (!isLibrary && mentions(rule, "?r")) rule = dice.fill(kRecursive, expand);
-    strata[i / 4].push_back(parse(rule).rules[0]);
-    text += "# @maintained\n" + rule + " ;\n";
-  }
+  const RandomRules rules(dice, isLibrary);
   const TemporaryFolder folder;
   Harness harness;
   Facts facts;
   for (int step = 0; step < 20; ++step) {
-    change(harness, facts, dice, step >= 10, [&] {
-      return dice.fill({"%r %p %r .", "%r %p %r .", "%r :p %r .", "GRAPH :g { %r %p %r }", "GRAPH :h { %r :p %r }",
-                        "%p a :Transitive ."},
-                       expand);
-    });
+    change(harness, facts, dice, step >= 10,
+           [&] { return dice.fill(kFacts, [&](char kind) { return word(dice, kind); }); });
     if (step < static_cast<int>(seed % 3) * 3) continue;
     if (step == static_cast<int>(seed % 3) * 3)
-      harness.engine.run({isLibrary ? "-E" : "-r", folder.write("rules.rq", kPrologue + text)});
-    INFO("seed ", seed, ", step ", step, "\n", text, joined(facts));
-    REQUIRE(harness.query(kEverything).sorted() == Fixpoint(facts, strata, isLibrary).lines());
+      harness.engine.run({isLibrary ? "-E" : "-r", folder.write("rules.rq", kPrologue + rules.text)});
+    INFO("seed ", seed, ", step ", step, "\n", rules.text, joined(facts));
+    REQUIRE(harness.query(kEverything).sorted() == Fixpoint(facts, rules.strata, isLibrary).lines());
   }
   harness.engine.unloadRules("rules");
   REQUIRE(harness.query(kEverything).sorted() == Fixpoint(facts, {}, false).lines());
@@ -193,6 +215,43 @@ TEST_CASE("maintained rules agree with a fixpoint from scratch") {
 
 TEST_CASE("a library applies to each named graph with the default graph, as a fixpoint from scratch does") {
   for (unsigned seed = 0; seed < seedCount(100); ++seed) tryRules(seed, true);
+}
+
+TEST_CASE("large steps leave what small ones do, and two threads leave it in the same order as one") {
+  constexpr unsigned kIslands = 250;
+  for (unsigned seed = 0; seed < seedCount(10); ++seed) {
+    Dice dice(seed);
+    const RandomRules rules(dice, seed % 2 == 0);
+    const std::string& text = rules.text;
+    // A constant in a conclusion would join the islands into one, with millions of derivations.
+    if (mentions(text, ", :a }") || mentions(text, ":b }")) continue;
+    const TemporaryFolder folder;
+    const std::string file = folder.write("rules.rq", kPrologue + text);
+    const std::string option = seed % 2 == 0 ? "-E" : "-r";
+    Harness small({option, file});
+    Harness one({option, file});
+    Harness two({"--threads=2", option, file});
+    std::vector<Facts> islands(kIslands);
+    for (int step = 0; step < 8; ++step) {
+      Edit all;
+      for (unsigned island = 0; island < kIslands; ++island) {
+        const auto expand = [&](char kind) { return word(dice, kind) + (kind == 'r' ? std::to_string(island) : ""); };
+        const Edit edit = Edit::of(islands[island], dice, step >= 5, [&] {
+          return dice.fill({kFacts.begin(), kFacts.end() - 1}, expand);
+        });
+        small.update(edit.text());
+        all.deleted.insert(edit.deleted.begin(), edit.deleted.end());
+        all.inserted.insert(edit.inserted.begin(), edit.inserted.end());
+      }
+      for (Harness* harness : {&small, &one, &two}) {
+        if (step == 2) harness->push(":q a :Transitive .");
+        if (harness != &small) harness->update(all.text());
+      }
+      INFO("seed ", seed, ", step ", step, "\n", text);
+      REQUIRE(two.query(kEverything) == one.query(kEverything));
+      REQUIRE(two.query(kEverything).sorted() == small.query(kEverything).sorted());
+    }
+  }
 }
 
 TEST_CASE("on random ontologies, adding and deleting leaves what loading the remainder gives") {

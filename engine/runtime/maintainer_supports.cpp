@@ -1,0 +1,179 @@
+// How the maintainer counts derivations.
+#include <atomic>
+
+#include "engine/runtime/linear_recursion.hpp"
+#include "engine/runtime/maintainer.hpp"
+
+namespace weir::engine {
+namespace {
+
+bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != kLink; }
+
+/// Adds the quads of one solution to `out`.
+[[gnu::always_inline]] inline void gather(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank,
+                                          const Store& store, Recent& recent, std::vector<Conclusion>& out) {
+  const bool isShortcut = port == kLink || port == kShortcut;
+  for (const Id* end = row + (port == kLink ? 4 : rule.width); row < end; row += 4) {
+    const Quad quad{row[0], row[1], row[2], row[3]};
+    const auto isNamedGraph = [&](const Value& graph) {
+      return graph.isResource() && !graph.isWorking && graph.id != id::kClock;
+    };
+    if (quad[kSubject] == id::kUnbound || quad[kPredicate] == id::kUnbound || quad[kObject] == id::kUnbound ||
+        (quad[kGraph] != id::kDefaultGraph && port != kLink && !isNamedGraph(store.terms()[quad[kGraph]]))) {
+      continue;
+    }
+    // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
+    const QuadKey key(quad, kWholeQuad);
+    const Hash hash = key.hash();
+    std::uint32_t& latest = recent[hash % recent.size()];
+    if (latest < out.size()) {
+      Conclusion& earlier = out[latest];
+      if (key.matches(earlier.quad) && earlier.rank == rank && earlier.isShortcut == isShortcut &&
+          (earlier.count > 0) == (count > 0) && earlier.by == &rule) {
+        earlier.count += static_cast<std::int32_t>(count);
+        continue;
+      }
+    }
+    latest = static_cast<std::uint32_t>(out.size());
+    out.emplace_back() = {quad, hash, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
+  }
+}
+
+/// Gives each conclusion to the three in turn, far enough apart for what one prefetches to be there for the next.
+template <class First, class Second, class Third>
+void inThreeStages(std::vector<Conclusion>& conclusions, const First& first, const Second& second, const Third& third) {
+  constexpr std::size_t kAhead = 12;
+  const std::size_t size = conclusions.size();
+  for (std::size_t i = 0; size > 0 && i < size + 2 * kAhead; ++i) {
+    if (i < size) first(conclusions[i]);
+    if (i - kAhead < size) second(conclusions[i - kAhead]);
+    if (i - 2 * kAhead < size) third(conclusions[i - 2 * kAhead]);
+  }
+}
+
+bool isFounding(const Row& row, const Conclusion& support) {
+  // What is no link stands on its shortcuts alone, and must come back as a link if they go.
+  return (support.isShortcut || row.has(flag::kLink)) && support.rank < row.rank && row.rank != kUnknownRank;
+}
+
+template <class Number>
+void addAtomically(Number& total, Number more) {
+  std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
+}
+
+/// Counts the derivations of rules from any thread, a run of one rule at a time.
+class Tally {
+ public:
+  Tally() = default;
+  Tally(const Tally&) = delete;
+  Tally& operator=(const Tally&) = delete;
+  ~Tally() { flush(); }
+
+  void count(MaintainedRule& rule) {
+    if (rule_ != &rule) flush();
+    rule_ = &rule;
+    ++count_;
+  }
+
+ private:
+  void flush() {
+    if (rule_ != nullptr) addAtomically(rule_->derivations, std::exchange(count_, 0));
+  }
+
+  MaintainedRule* rule_ = nullptr;
+  std::uint64_t count_ = 0;
+};
+
+/// Counts further derivations of a quad that is visible and concluded already, or returns false. They lead to nothing
+/// else, and their order does not matter, so any thread may count them while joins read the row's other fields.
+bool confirm(Row& row, const Conclusion& support) {
+  if (support.count < 0 || !row.has(kVisible | flag::kConcluded)) return false;
+  if (std::atomic_ref(row.supports).load(std::memory_order_relaxed) == 0) return false;
+  addAtomically(row.supports, static_cast<std::uint32_t>(support.count));
+  if (isFounding(row, support)) addAtomically(row.founded, static_cast<std::uint32_t>(support.count));
+  const std::atomic_ref highest(row.highestSupport);
+  for (Rank seen = highest.load(std::memory_order_relaxed); seen < support.rank;) {
+    if (highest.compare_exchange_weak(seen, support.rank, std::memory_order_relaxed)) break;
+  }
+  return true;
+}
+
+}  // namespace
+
+inline void Maintainer::apply(const Conclusion& support, RowId row) {
+  Row& counted = store_[row];
+  const bool isFirst = counted.supports == 0;
+  counted.supports += static_cast<std::uint32_t>(support.count);
+  if (support.count > 0) {
+    counted.highestSupport = isFirst ? support.rank : std::max(counted.highestSupport, support.rank);
+    if (isFirst || !support.isShortcut) counted.set(flag::kConcluded, !support.isShortcut);
+  }
+  if (counted.has(kVisible)) {
+    if (isFounding(counted, support)) counted.founded += static_cast<std::uint32_t>(support.count);
+    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted | flag::kLink))
+      leaving_.push_back(row);
+    return;
+  }
+  touched_.touch(row);
+  if (support.count < 0 || (!isFirst && entering_.size() == 1)) return;
+  const auto& rule = static_cast<const MaintainedRule&>(*support.by);
+  (support.isShortcut && rule.stratum == 0 ? shortcuts_ : entering_[rule.stratum]).push_back(row);
+  // A conclusion with negation may also come and go for ever, through a library.
+  if (isFirst && (rule.dependencies.computes || rule.stratum > 0)) guard_.count(rule.name(), true);
+}
+
+void Maintainer::applySupports() {
+  inThreeStages(
+      supports_, [&](const Conclusion& next) { store_.prefetch(next.hash); },
+      [&](const Conclusion& next) { store_.prefetchRow(next.hash); },
+      [&](const Conclusion& next) { apply(next, store_.obtain(next.quad)); });
+  supports_.clear();
+}
+
+void Maintainer::absorb(Draft& draft) {
+  inThreeStages(
+      draft.conclusions, [](const Conclusion& next) { prefetchLine(&next); },
+      [&](const Conclusion& next) { prefetchLine(&store_[next.row]); },
+      [&](const Conclusion& next) { apply(next, next.row != 0 ? next.row : store_.stage(next.quad, next.hash)); });
+  draft.conclusions.clear();
+}
+
+void Maintainer::conclude(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank) {
+  if (isNewDerivation(port, count)) ++rule.derivations;
+  gather(rule, port, row, count, rank, store_, recent_, supports_);
+  if (supports_.size() >= kBatch) applySupports();
+}
+
+void Maintainer::digest(Draft& draft) {
+  if (draft.solutions.empty()) return;
+  Recent recent{};
+  Tally tally;
+  const Id* cells = draft.cells.data();
+  Id* keptCells = draft.cells.data();
+  auto kept = draft.solutions.begin();
+  for (const Draft::Solution& solution : draft.solutions) {
+    const Outlet& outlet = *solution.outlet;
+    const Id* row = std::exchange(cells, cells + outlet.output.size());
+    if (outlet.sink->concludes) {
+      auto& rule = static_cast<MaintainedRule&>(*outlet.sink);
+      if (isNewDerivation(outlet.port, solution.count)) tally.count(rule);
+      gather(rule, outlet.port, row, solution.count, solution.rank, store_, recent, draft.conclusions);
+    } else {
+      for (; row < cells; ++row) *keptCells++ = *row;
+      *kept++ = solution;
+    }
+  }
+  draft.solutions.erase(kept, draft.solutions.end());
+  draft.cells.resize(keptCells - draft.cells.data());
+  auto open = draft.conclusions.begin();
+  inThreeStages(
+      draft.conclusions, [&](const Conclusion& next) { store_.prefetch(next.hash); },
+      [&](const Conclusion& next) { store_.prefetchRow(next.hash); },
+      [&](Conclusion& next) {
+        next.row = store_.find(next.quad);
+        if (!confirm(store_[next.row], next)) *open++ = next;
+      });
+  draft.conclusions.erase(open, draft.conclusions.end());
+}
+
+}  // namespace weir::engine
