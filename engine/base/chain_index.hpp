@@ -19,7 +19,7 @@ class ChainIndex {
     std::uint32_t count;
   };
 
-  const Chain& find(Hash hash) const { return chains_.locate(hash, any); }
+  [[gnu::always_inline]] const Chain& find(Hash hash) const { return chains_.locate(hash, any); }
   /// 0 after the last row.
   RowId next(RowId row) const { return links_[row].next; }
   void prefetch(Hash hash) const { chains_.prefetch(hash); }

@@ -10,6 +10,10 @@ constexpr std::uint32_t kFewInTable = 4;
 constexpr std::uint32_t kFewToSort = 16;
 constexpr std::uint32_t kPatience = 16;
 
+[[gnu::noinline]] void demoteFirst(Stage& stage) {
+  std::rotate(stage.moves.begin(), stage.moves.begin() + 1, stage.moves.end());
+}
+
 bool wantsIndex(const Candidates& candidates, Mask mask) {
   return candidates.isScan() && candidates.partition != nullptr && Store::couldIndex(*candidates.partition, mask);
 }
@@ -224,8 +228,7 @@ void Matcher::descend(Stage& start, Count count, Rank rank) {
     }
     descend(*move.next, count, rank);
     // If this move keeps leading nowhere, another may find that out sooner.
-    if (emitted == before && ++stage->failures % kPatience == 0)
-      std::rotate(stage->moves.begin(), stage->moves.begin() + 1, stage->moves.end());
+    if (emitted == before && ++stage->failures % kPatience == 0) demoteFirst(*stage);
     return;
   }
 }

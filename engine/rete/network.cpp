@@ -47,6 +47,13 @@ void Network::withdraw(const Join& join) {
   sharing_.forget(join);
 }
 
+[[gnu::noinline]] Network::Level& Network::openLevel(unsigned number) {
+  levelsInUse_ = std::max(levelsInUse_, number + 1);
+  if (number >= levels_.size()) levels_.resize(number + 1);
+  levels_[number].hasWork = true;
+  return levels_[number];
+}
+
 void Network::schedule(Node& node) {
   // A node that is being built has no consumers yet, and its builder flushes it.
   if (sharing_.isBuilding(node)) return;
@@ -54,7 +61,7 @@ void Network::schedule(Node& node) {
   level(node.level).dirty.push_back(&node);
 }
 
-void Network::runTimed(Trigger& trigger, RowId row, Count count) {
+[[gnu::noinline]] void Network::runTimed(Trigger& trigger, RowId row, Count count) {
   timed(true, *trigger.join, [&] { pull(trigger, row, count); });
 }
 
@@ -108,7 +115,9 @@ void Network::runLevel(unsigned number) {
 
 void Network::route(std::span<const RowId> changed) {
   for (const RowId row : changed) {
-    const Row seen = store_[row];
+    // Field by field: a wide copy would have to wait for the narrow stores that have just changed the row.
+    const Row& stored = store_[row];
+    const Row seen{.quad = stored.quad, .flags = stored.flags, .space = stored.space};
     const ChannelSet::Bits channels = router_.channelsOf(seen);
     router_.forEachList(
         seen, [&](const Router::List& list) __attribute__((always_inline)) {

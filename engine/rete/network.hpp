@@ -103,11 +103,9 @@ class Network {
   };
 
   Level& level(unsigned number) {
-    levelsInUse_ = std::max(levelsInUse_, number + 1);
-    if (number >= levels_.size()) levels_.resize(number + 1);
-    levels_[number].hasWork = true;
-    return levels_[number];
+    return number < levelsInUse_ && levels_[number].hasWork ? levels_[number] : openLevel(number);
   }
+  Level& openLevel(unsigned number);
   void route(std::span<const RowId> changed);
   void activate(Trigger& trigger, RowId row, Count count);
   void sketch(std::span<const RowId> changed);

@@ -66,7 +66,7 @@ class Router {
     return quad;
   }
   template <class Visit>
-  static void forEachKeyed(Routes& routes, const Quad& quad, const Visit& visit) {
+  [[gnu::always_inline]] static void forEachKeyed(Routes& routes, const Quad& quad, const Visit& visit) {
     for (const Mask mask : routes.masks) {
       if (const auto found = routes.keyed.find(masked(quad, mask)); found != routes.keyed.end()) visit(found->second);
     }

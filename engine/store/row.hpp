@@ -71,7 +71,7 @@ class QuadKey {
         front_(front(quad) & frontMask_),
         back_(back(quad) & backMask_) {}
 
-  bool matches(const Quad& quad) const {
+  [[gnu::always_inline]] bool matches(const Quad& quad) const {
     return (((front(quad) & frontMask_) ^ front_) | ((back(quad) & backMask_) ^ back_)) == 0;
   }
   Hash hash() const { return hashWords(front_, back_); }

@@ -162,7 +162,7 @@ class Store {
     const std::size_t slot = slotOf(predicate, space);
     return slot < byPredicate_.size() ? byPredicate_[slot].partition : nullptr;
   }
-  Candidates amongFew(Partition& partition, const QuadKey& key) const {
+  [[gnu::always_inline]] Candidates amongFew(Partition& partition, const QuadKey& key) const {
     std::uint32_t count = 0;
     RowId sum = 0;
     // Without branches, which would be mispredicted. A free row has no predicate, so it does not match.
