@@ -65,7 +65,7 @@ void UnitReader::takePiece() {
   ids_.assign(piece_.terms.size(), id::kUnbound);
   for (Piece::Term& term : piece_.terms) {
     if (term.hash == 0) term.hash = Dictionary::hashText(piece_.textOf(term));
-    terms_.prefetch(term.hash);
+    terms_.prefetch(term.hash, term.kind == TermKind::String ? id::kString : Value::kIriTag);
   }
   for (const Piece::Quad& quad : piece_.quads) {
     block_.push_back({intern(quad.subject), intern(quad.predicate), intern(quad.object),

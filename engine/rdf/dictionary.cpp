@@ -63,7 +63,7 @@ Dictionary::~Dictionary() {
 Hash Dictionary::hashText(std::string_view text) { return static_cast<Hash>(XXH3_64bits(text.data(), text.size())); }
 
 Id Dictionary::intern(std::string_view text, Id tag, Hash textHash) {
-  const Hash hash = textHash + tag * 0x9e3779b1U;
+  const Hash hash = hashOf(textHash, tag);
   NumberSlot& slot = table_.locate(hash, [&](Id id) { return values_[id].tag == tag && values_[id].text() == text; });
   if (slot.value != 0) return slot.value;
   const Id id = create(text, tag);

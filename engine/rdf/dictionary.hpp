@@ -54,7 +54,7 @@ class Dictionary {
   Id intern(const Value& value);
   Id freshBlank();
   static Hash hashText(std::string_view text);
-  void prefetch(Hash textHash) const { table_.prefetch(textHash); }
+  void prefetch(Hash textHash, Id tag) const { table_.prefetch(hashOf(textHash, tag)); }
 
   std::size_t size() const { return table_.size(); }
   /// What has been made since the last sweep, in terms of a usual length.
@@ -71,6 +71,7 @@ class Dictionary {
   } labels;
 
  private:
+  static Hash hashOf(Hash textHash, Id tag) { return textHash + tag * 0x9e3779b1U; }
   Id create(std::string_view text, Id tag);
   void release(Id id);
 
