@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 import peers
-from measure import ROOT, WEIR, Command, Run, best, made, require, run
+from measure import ROOT, WEIR, Command, Run, best, last_output, made, require, run
 
 Table = Iterator[list[str]]
 PREFIX = ("PREFIX : <http://example.org/> PREFIX owl: <http://www.w3.org/2002/07/owl#> "
@@ -36,26 +36,47 @@ def universities(count: int) -> pathlib.Path:
     return made(f"lubm{count}.trig", lambda out: subprocess.run(generator, stdout=out, check=True))
 
 
+def ten_universities_as_triples() -> pathlib.Path:
+    rewrite: Command = ["serdi", "-i", "trig", "-o", "ntriples", universities(10)]
+    return made("lubm10.nt", lambda out: subprocess.run(rewrite, stdout=out, check=True))
+
+
 def cells(one: Run) -> list[str]:
     return [f"{one.cpu:.2f}", f"{one.mebibytes:.0f}"]
 
 
 def against_peers() -> Table:
     """LUBM, ten universities, beside the peers"""
-    blocks = universities(10)
-    triples = made("lubm10.nt", lambda out: subprocess.run(["serdi", "-i", "trig", "-o", "ntriples", blocks], stdout=out, check=True))
-    floor, stream, two, one = best([["serdi", "-i", "ntriples", "-o", "ntriples", triples], [*LUBM, f"--input-events={blocks}"],
-                                    [*LUBM, "--threads=2", f"--input-document={triples}"], [*LUBM, f"--input-document={triples}"]])
+    triples = ten_universities_as_triples()
+    floor, stream, one = best([["serdi", "-i", "ntriples", "-o", "ntriples", triples], [*LUBM, f"--input-events={universities(10)}"],
+                               [*LUBM, f"--input-document={triples}"]])
     answers = peers.counts()
-    require(stream.lines == two.lines == one.lines, "weir's runs differ")
-    results = [("serdi (only parses and writes)", floor), ("weir (all of OWL 2 RL)", one), ("weir (two threads)", two),
-               ("weir (each department retracted)", stream)]
+    require(stream.lines == one.lines, "weir's runs differ")
+    results = [("serdi (only parses and writes)", floor), ("weir (all of OWL 2 RL)", one), ("weir (each department retracted)", stream)]
     program = peers.Program(triples)
     for name, peer in (("gringo", peers.gringo), ("CLIPS", peers.clips)):
         results.append((f"{name} ({len(peers.RULES)} rules)", peer(program)))
         require(peers.counts() == answers, name)
     yield ["program", "CPU (s)", "memory (MiB)", "wall (s)", "CPU over serdi's"]
     yield from ([name, *cells(each), f"{each.wall:.2f}", f"{each.cpu / floor.cpu:.1f}"] for name, each in results)
+
+
+def second_thread() -> Table:
+    """A second thread, in wall time"""
+    cases: dict[str, Command] = {"LUBM(10)": [*LUBM, f"--input-document={ten_universities_as_triples()}"],
+                                 "the same, each department retracted": [*LUBM, f"--input-events={universities(10)}"],
+                                 "the eight agents, 100,000 events": [*AGENTS, f"--input-events={readings(10**5)}"]}
+    yield ["workload", "one thread (s)", "two (s)", "ratio", "ratio of the medians"]
+    for name, command in cases.items():
+        outputs = set()
+        walls: list[list[float]] = [[], []]
+        for _ in range(15):
+            for count, times in enumerate(walls, 1):
+                times.append(run([*command, f"--threads={count}"]).wall)
+                outputs.add(last_output().read_bytes())
+        require(len(outputs) == 1, f"the threads change the output of {name}")
+        one, two = walls
+        yield [name, *(f"{figure:.2f}" for figure in (min(one), min(two), min(two) / min(one), statistics.median(two) / statistics.median(one)))]
 
 
 def growth() -> Table:
@@ -139,4 +160,4 @@ def hard() -> Table:
         yield [name, *cells(one), f"{one.lines - 1:,}"]
 
 
-ALL = {"peers": against_peers, "growth": growth, "delay": delay, "time": held_events, "hard": hard}
+ALL = {"peers": against_peers, "threads": second_thread, "growth": growth, "delay": delay, "time": held_events, "hard": hard}
