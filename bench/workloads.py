@@ -150,9 +150,17 @@ def hard() -> Table:
         ("a transitive property on that chain, then cut",
          ["-E", "owl2rl", "-i", text("transitive.ttl", [":p a owl:TransitiveProperty .", *chain]), *cut,
           "-q", text("pairs.rq", ["SELECT * { ?a :p ?b }"])], 2 * 124_750),
-        ("a sameAs clique of 1,000",
-         ["-E", "owl2rl", "-i", text("clique.ttl", [":n0 :q 1 .", *(line.replace(":p", "owl:sameAs") for line in chain)]),
-          "-q", text("same.rq", ["SELECT * { ?a owl:sameAs ?b ; :q 1 }"])], 1_000_000)]
+        ("the same in a named graph",
+         ["-E", "owl2rl", "-i", text("named.trig", [":p a owl:TransitiveProperty . :g {", *chain, "}"]),
+          "-u", text("cut-named.ru", ["DELETE DATA { GRAPH :g { :n499 :p :n500 } }"]),
+          "-q", text("named-pairs.rq", ["SELECT * { GRAPH :g { ?a :p ?b } }"])], 2 * 124_750)]
+    cliques = {"given as a chain": [line.replace(":p", "owl:sameAs") for line in chain],
+               "given with all its pairs": [f":n{a} owl:sameAs :n{b} ." for a in range(1000) for b in range(a)],
+               "by a shared key": [":key a owl:InverseFunctionalProperty .", *(f":n{n} :key :k ." for n in range(1000))]}
+    for number, (how, lines) in enumerate(cliques.items()):
+        cases.append((f"a sameAs clique of 1,000, {how}",
+                      ["-E", "owl2rl", "-i", text(f"clique{number}.ttl", [":n0 :q 1 .", *lines]),
+                       "-q", text("same.rq", ["SELECT * { ?a owl:sameAs ?b ; :q 1 }"])], 1_000_000))
     yield ["workload", "CPU (s)", "memory (MiB)", "rows"]
     for name, options, fewest in cases:
         one = run([WEIR, *options])

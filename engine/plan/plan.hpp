@@ -50,6 +50,7 @@ struct Atom {
     Own,      ///< a quad of a named graph that the default graph does not have
     Overlay,  ///< a quad of the default graph, or an Own quad of the one graph that all such atoms agree on
     Link,     ///< a Stored quad that is more than a shortcut for a chain of others
+    OwnLink,  ///< the same of an Own quad
     Absent,   ///< holds while `plan` does not have this row
   };
 

@@ -53,8 +53,8 @@ Itinerary::Itinerary(const Body& body, const std::vector<std::shared_ptr<Node>>&
     }
     if (pattern.node != nullptr) continue;
     const Operand graph = atom.terms[kGraph];
-    pattern.view = atom.kind == Atom::Kind::Own || atom.kind == Atom::Kind::Overlay ? View::Overlay : view;
-    if (atom.kind == Atom::Kind::Link) pattern.needs = flag::kLink;
+    pattern.view = atom.kind == Atom::Kind::Stored || atom.kind == Atom::Kind::Link ? view : View::Overlay;
+    if (atom.kind == Atom::Kind::Link || atom.kind == Atom::Kind::OwnLink) pattern.needs = flag::kLink;
     if (view != View::Ordinary && !admitsWorkingTriples(atom, body, terms)) pattern.needs |= flag::kPlain;
     if (atom.kind == Atom::Kind::Overlay) {
       world_ = graph.number();

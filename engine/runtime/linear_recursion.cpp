@@ -92,15 +92,39 @@ Branch linksOf(const Branch& branch, const Passing& passing, Id linkGraph) {
     if (i != passing.along && i != passing.passed && property.isVariable() && has(atom, property))
       copy.body.atoms.push_back(atom);
   }
-  link.kind = Atom::Kind::Link;
+  link.kind = link.kind == Atom::Kind::Own ? Atom::Kind::OwnLink : Atom::Kind::Link;
   copy.body.atoms.push_back(std::move(link));
   copy.output[kGraph] = Operand::constant(linkGraph);
   return copy;
 }
 
+Atom storedIn(Id graph, Operands terms) {
+  terms[kGraph] = Operand::constant(graph);
+  return {Atom::Kind::Stored, std::move(terms)};
+}
+
+/// Adds the rule for the case that just the atoms of `own` are in a named graph.
+void addPlaced(const Branch& branch, const Passing& passing, unsigned own, LinkGraphs graphs, Source& out) {
+  const auto isOwn = [&](std::size_t atom) { return (own & bitOf(static_cast<unsigned>(atom))) != 0; };
+  Branch linear = placed(branch, own);
+  linear.port = passing.isTransitivity ? kShortcut : kConclusion;
+  std::vector<Atom>& atoms = linear.body.atoms;
+  if (own == 0) {
+    out.push_back(linksOf(linear, passing, graphs.ofDefault));
+    atoms[passing.along].terms[kGraph] = Operand::constant(graphs.ofDefault);
+  } else if (isOwn(passing.along)) {
+    if (!isOwn(passing.passed)) out.push_back(linksOf(linear, passing, graphs.ofNamed));
+    // Link by link, a conclusion may be reached in the default graph alone. The named graph is to have it too.
+    out.emplace_back(linear).body.atoms.push_back(storedIn(id::kDefaultGraph, linear.output));
+    atoms[passing.along].kind = Atom::Kind::OwnLink;
+    atoms.push_back(storedIn(graphs.ofNamed, atoms[passing.along].terms));
+  }
+  out.push_back(std::move(linear));
+}
+
 }  // namespace
 
-Source withLinearRecursion(const Source& source, Id linkGraph) {
+Source withLinearRecursion(const Source& source, LinkGraphs graphs) {
   Source rewritten;
   for (const Branch& branch : source) {
     const std::optional<Passing> passing = passingOf(branch);
@@ -109,13 +133,8 @@ Source withLinearRecursion(const Source& source, Id linkGraph) {
       continue;
     }
     const bool overlays = branch.body.atoms[0].kind == Atom::Kind::Overlay;
-    for (unsigned own = 1; overlays && own < 1U << branch.body.atoms.size(); ++own)
-      rewritten.push_back(placed(branch, own));
-    Branch linear = placed(branch, 0);
-    rewritten.push_back(linksOf(linear, *passing, linkGraph));
-    linear.body.atoms[passing->along].terms[kGraph] = Operand::constant(linkGraph);
-    linear.port = passing->isTransitivity ? kShortcut : kConclusion;
-    rewritten.push_back(std::move(linear));
+    const unsigned placings = overlays ? 1U << branch.body.atoms.size() : 1;
+    for (unsigned own = 0; own < placings; ++own) addPlaced(branch, *passing, own, graphs, rewritten);
   }
   return rewritten;
 }

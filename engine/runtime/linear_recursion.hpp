@@ -8,16 +8,22 @@ namespace weir::engine {
 enum RulePort : unsigned {
   kConclusion,
   kShortcut,  ///< a quad that is a chain of two others with its predicate
-  kLink,      ///< a copy, in the graph of links, of a quad that is not just a shortcut
+  kLink,      ///< a copy, in a graph of links, of a quad that is not just a shortcut
+};
+
+/// Hidden graphs with copies of the links, so that an index finds those without the shortcuts.
+struct LinkGraphs {
+  Id ofDefault;
+  Id ofNamed;  ///< of all named graphs together, so a join must also look at the quad itself
 };
 
 /// Rewrites the rules that pass something along a property T, transitivity among them,
 ///
 ///     ?x T ?y . Q(?x)  =>  Q(?y)
 ///
-/// so that in the default graph T is only read where it is a link. Whatever a shortcut would pass on gets there link
-/// by link, so the conclusions are the same; but a chain of n costs n² derivations, and not n³.
-/// Where a premise is in a named graph, the rule stays as it was.
-Source withLinearRecursion(const Source& source, Id linkGraph);
+/// so that T is only read where it is a link. Whatever a shortcut would pass on gets there link by link, so the
+/// conclusions are the same; but a chain of n costs n² derivations, and not n³. All of T is still read where it is in
+/// the default graph and another premise is in a named one.
+Source withLinearRecursion(const Source& source, LinkGraphs graphs);
 
 }  // namespace weir::engine

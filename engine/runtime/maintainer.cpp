@@ -1,7 +1,5 @@
 #include "engine/runtime/maintainer.hpp"
 
-#include "engine/runtime/linear_recursion.hpp"
-
 namespace weir::engine {
 
 MaintainedRule::MaintainedRule(Maintainer& maintainer, Dependencies needs, Source plan, bool reports)
@@ -25,7 +23,7 @@ Maintainer::Maintainer(Store& store, Evaluator& evaluator, Host& host, TouchedRo
       touched_(touched),
       guard_(guard),
       network_(store, evaluator, host, Network::Purpose::Maintenance),
-      links_(evaluator.terms().iri("urn:weir:work:links")) {
+      links_{evaluator.terms().iri("urn:weir:work:links"), evaluator.terms().iri("urn:weir:work:named-links")} {
   network_.digester = this;
   store_.forEachRow([&](RowId row) {
     store_[row].set(flag::both(View::Maintained) | flag::kLink, store_[row].has(flag::kAsserted));
@@ -50,8 +48,12 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
     });
   }
   for (const auto& rule : std::span(rules_).subspan(first)) {
-    rule->feeds = network_.connect(rule->findings ? rule->source : withLinearRecursion(rule->source, links_), *rule,
-                                   rule->name());
+    const Source source = rule->findings ? rule->source : withLinearRecursion(rule->source, links_);
+    for (const Branch& branch : source) {
+      if (!rule->findings && branch.port == kShortcut && !branch.output[kPredicate].isVariable())
+        store_.flagNewRows(branch.output[kPredicate].term(), flag::kTransitive);
+    }
+    rule->feeds = network_.connect(source, *rule, rule->name());
   }
   applySupports();
 }
@@ -91,18 +93,31 @@ inline void Maintainer::enter(RowId row) {
   const bool isAsserted = entering.has(flag::kAsserted);
   if (entering.has(kVisible) || (!isAsserted && entering.supports == 0)) return;
   entering.rank = isAsserted ? 0 : static_cast<Rank>(std::min(entering.highestSupport + 1, int{kUnknownRank}));
-  entering.founded = isAsserted || entering.rank == kUnknownRank ? 0 : entering.supports;
-  entering.set(flag::kLink, isAsserted || entering.has(flag::kConcluded));
+  const bool isLink = isAsserted || entering.shortcuts() == 0;
+  entering.founded = isLink ? entering.supports : entering.shortcuts();
+  if (isAsserted || entering.rank == kUnknownRank) entering.founded = 0;
+  entering.set(flag::kLink, isLink);
   show(row, true);
 }
 
-bool Maintainer::enterDerived(std::deque<RowId>& queue) {
+bool Maintainer::enterDerived(std::deque<RowId>& queue, std::size_t most) {
   if (guard_.isExceeded() && !queue.empty()) {
     wasCutOff = true;
     queue.clear();
   }
-  for (; !queue.empty() && round_.size() < kRound; queue.pop_front()) enter(queue.front());
+  for (; !queue.empty() && round_.size() < most; queue.pop_front()) {
+    const RowId row = queue.front();
+    const bool hasLostShortcuts = &queue == &shortcuts_ && &queueOf(store_[row]) == &newLinks_;
+    hasLostShortcuts ? newLinks_.push_back(row) : enter(row);
+  }
   return !round_.empty();
+}
+
+/// A rule may conclude every pair of a clique, of which a few would do as links. So links enter a few at a time, and
+/// more at a time for as long as none turns out to have become a shortcut while it waited.
+bool Maintainer::enterLinks() {
+  for (; !newLinks_.empty() && store_[newLinks_.front()].has(kVisible); newLinks_.pop_front()) quota_ = 1;
+  return enterDerived(newLinks_, std::exchange(quota_, newLinks_.empty() ? 1 : std::min(2 * quota_, kRound)));
 }
 
 bool Maintainer::leaveSome() {
@@ -110,7 +125,7 @@ bool Maintainer::leaveSome() {
     const RowId row = leaving_.back();
     if (!store_[row].has(kVisible) || store_[row].founded > 0) continue;
     show(row, false);
-    if (store_[row].supports > 0 || store_[row].has(flag::kAsserted)) entering_[0].push_back(row);
+    if (store_[row].supports > 0 || store_[row].has(flag::kAsserted)) queueOf(store_[row]).push_back(row);
   }
   return !round_.empty();
 }
@@ -153,8 +168,8 @@ void Maintainer::settle() {
     return std::any_of(entering_.begin() + 1, entering_.end(), [&](auto& queue) { return enterDerived(queue); });
   };
   // The lowest stratum has no negation, so it can go hand in hand with the assertions, while they are in the cache.
-  // Shortcuts go first, before other rules can conclude them too and so make links of them.
-  while (leaveSome() || network_.restore() || enterDerived(shortcuts_) || enterDerived(entering_[0]) ||
+  // Shortcuts go first and links last, so that as few links are made as may be.
+  while (leaveSome() || network_.restore() || enterDerived(shortcuts_) || enterDerived(entering_[0]) || enterLinks() ||
          enterAsserted() || enterHigher())
     runRound();
 }
@@ -186,7 +201,8 @@ void Maintainer::report(Listener& listener) {
 
 void Maintainer::mark(Marks& marks) {
   network_.mark(marks);
-  marks.add(links_);
+  marks.add(links_.ofDefault);
+  marks.add(links_.ofNamed);
   for (const auto& rule : rules_) {
     rule->dependencies.mark(marks);
     if (rule->findings) rule->findings->mark(marks);

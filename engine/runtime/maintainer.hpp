@@ -6,6 +6,7 @@
 
 #include "engine/rete/network.hpp"
 #include "engine/runtime/firing_guard.hpp"
+#include "engine/runtime/linear_recursion.hpp"
 #include "engine/runtime/strata.hpp"
 #include "engine/runtime/touched_rows.hpp"
 
@@ -74,8 +75,15 @@ class Maintainer final : private Digester {
   void absorb(Draft& draft) override;
   void applySupports();
   void apply(const Conclusion& support, RowId row);
+  void countKind(Row& row, const Conclusion& support);
+  /// Where a row of the lowest stratum waits to enter.
+  std::deque<RowId>& queueOf(const Row& row) {
+    if (!row.has(flag::kTransitive)) return entering_[0];
+    return row.shortcuts() > 0 ? shortcuts_ : newLinks_;
+  }
+  bool enterLinks();
   bool leaveSome();
-  bool enterDerived(std::deque<RowId>& queue);
+  bool enterDerived(std::deque<RowId>& queue, std::size_t most = kRound);
   void enter(RowId row);
   void show(RowId row, bool isVisible);
   void overlay(RowId row);
@@ -85,7 +93,7 @@ class Maintainer final : private Digester {
   TouchedRows& touched_;
   FiringGuard& guard_;
   Network network_;
-  Id links_;
+  LinkGraphs links_;
   std::vector<std::unique_ptr<MaintainedRule>> rules_;
   bool hasOverlays_ = false;
   std::vector<Conclusion> supports_;
@@ -93,6 +101,8 @@ class Maintainer final : private Digester {
   std::vector<RowId> leaving_;
   std::vector<std::deque<RowId>> entering_{1};  ///< by stratum
   std::deque<RowId> shortcuts_;
+  std::deque<RowId> newLinks_;  ///< unless they become shortcuts while they wait
+  std::size_t quota_ = 1;       ///< of those, for the next round
   std::vector<RowId> round_;
   std::vector<RowId> twins_;  ///< rows of named graphs whose quad in the default graph changes in this round
 };

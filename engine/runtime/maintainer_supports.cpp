@@ -1,7 +1,6 @@
 // How the maintainer counts derivations.
 #include <atomic>
 
-#include "engine/runtime/linear_recursion.hpp"
 #include "engine/runtime/maintainer.hpp"
 
 namespace weir::engine {
@@ -84,10 +83,10 @@ class Tally {
   std::uint64_t count_ = 0;
 };
 
-/// Counts further derivations of a quad that is visible and concluded already, or returns false. They lead to nothing
+/// Counts further derivations of a quad that is visible and has some already, or returns false. They lead to nothing
 /// else, and their order does not matter, so any thread may count them while joins read the row's other fields.
 bool confirm(Row& row, const Conclusion& support) {
-  if (support.count < 0 || !row.has(kVisible | flag::kConcluded)) return false;
+  if (support.count < 0 || !row.has(kVisible) || (row.has(flag::kTransitive) && !support.isShortcut)) return false;
   if (std::atomic_ref(row.supports).load(std::memory_order_relaxed) == 0) return false;
   addAtomically(row.supports, static_cast<std::uint32_t>(support.count));
   if (isFounding(row, support)) addAtomically(row.founded, static_cast<std::uint32_t>(support.count));
@@ -100,14 +99,26 @@ bool confirm(Row& row, const Conclusion& support) {
 
 }  // namespace
 
+/// Before a support of a row that is or may be a shortcut is counted.
+void Maintainer::countKind(Row& row, const Conclusion& support) {
+  if (row.supports == 0) row.direct = 0;
+  if (!support.isShortcut) {
+    if (row.direct != kUncounted)
+      row.direct = static_cast<std::uint8_t>(std::min(row.direct + support.count, int{kUncounted}));
+  } else if (!row.has(flag::kTransitive) && row.supports == 0 && row.space != Space::System) {
+    row.set(flag::kTransitive, true);
+    store_.flagNewRows(support.quad[kPredicate], flag::kTransitive);
+  }
+}
+
 inline void Maintainer::apply(const Conclusion& support, RowId row) {
   Row& counted = store_[row];
   const bool isFirst = counted.supports == 0;
+  const bool isFirstShortcut = support.isShortcut && counted.has(flag::kTransitive) && counted.shortcuts() == 0;
+  if (support.isShortcut || counted.has(flag::kTransitive)) countKind(counted, support);
   counted.supports += static_cast<std::uint32_t>(support.count);
-  if (support.count > 0) {
+  if (support.count > 0)
     counted.highestSupport = isFirst ? support.rank : std::max(counted.highestSupport, support.rank);
-    if (isFirst || !support.isShortcut) counted.set(flag::kConcluded, !support.isShortcut);
-  }
   if (counted.has(kVisible)) {
     if (isFounding(counted, support)) counted.founded += static_cast<std::uint32_t>(support.count);
     if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted | flag::kLink))
@@ -115,9 +126,9 @@ inline void Maintainer::apply(const Conclusion& support, RowId row) {
     return;
   }
   touched_.touch(row);
-  if (support.count < 0 || (!isFirst && entering_.size() == 1)) return;
+  if (support.count < 0 || (!isFirst && !isFirstShortcut && entering_.size() == 1)) return;
   const auto& rule = static_cast<const MaintainedRule&>(*support.by);
-  (support.isShortcut && rule.stratum == 0 ? shortcuts_ : entering_[rule.stratum]).push_back(row);
+  (rule.stratum > 0 ? entering_[rule.stratum] : support.isShortcut ? shortcuts_ : queueOf(counted)).push_back(row);
   // A conclusion with negation may also come and go for ever, through a library.
   if (isFirst && (rule.dependencies.computes || rule.stratum > 0)) guard_.count(rule.name(), true);
 }

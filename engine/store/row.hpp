@@ -32,15 +32,16 @@ constexpr Flags kAsserted = 512;
 constexpr Flags kTouched = 1024;   ///< listed among the rows that this step may have changed
 constexpr Flags kExpiring = 2048;  ///< asserted only until some time
 constexpr Flags kPlain = 4096;     ///< its predicate is no working one
-/// Set as the row becomes visible to maintained rules, unless all its derivations are shortcuts; see
+/// Set as the row becomes visible to maintained rules, unless it is a shortcut and not asserted; see
 /// linear_recursion.hpp.
 constexpr Flags kLink = 8192;
-constexpr Flags kConcluded = 16384;  ///< it has had a derivation that is no shortcut, since it last had none
+constexpr Flags kTransitive = 16384;  ///< its predicate may have shortcuts, and Row::direct is kept
 }  // namespace flag
 
 /// How deep a derivation is. Asserted quads have rank 0.
 using Rank = std::uint16_t;
 constexpr Rank kUnknownRank = 0xffff;
+constexpr std::uint8_t kUncounted = 0xff;
 
 struct Row {
   Quad quad;
@@ -50,8 +51,11 @@ struct Row {
   Rank highestSupport;
   Flags flags;
   Space space;
+  std::uint8_t direct = 0;  ///< the supports that are no shortcuts; once kUncounted, it stays so while there are any
 
   bool has(Flags wanted) const { return (flags & wanted) == wanted; }
+  /// The supports that are known to be shortcuts.
+  std::uint32_t shortcuts() const { return has(flag::kTransitive) && direct != kUncounted ? supports - direct : 0; }
   void set(Flags which, bool on) { flags = static_cast<Flags>(on ? flags | which : flags & ~which); }
 };
 

@@ -57,10 +57,13 @@ inline RowId Store::freeRow(Partition& partition) {
   return partition.next++;
 }
 
-[[gnu::always_inline]] inline Partition& Store::homeOf(const Quad& quad) {
-  const Space space = spaceOf(quad[kGraph]);
-  Partition* existing = partitionOf(quad[kPredicate], space);
-  return existing != nullptr ? *existing : makePartition(quad[kPredicate], space);
+[[gnu::always_inline]] inline Partition& Store::homeOf(Id predicate, Space space) {
+  Partition* existing = partitionOf(predicate, space);
+  return existing != nullptr ? *existing : makePartition(predicate, space);
+}
+
+void Store::flagNewRows(Id predicate, Flags flags) {
+  for (const Space space : {Space::Default, Space::Named}) homeOf(predicate, space).flags |= flags;
 }
 
 [[gnu::always_inline]] inline RowId Store::allocate(Partition& partition, const Quad& quad) {
@@ -79,7 +82,7 @@ inline RowId Store::freeRow(Partition& partition) {
 }
 
 RowId Store::insert(const Quad& quad) {
-  Partition& partition = homeOf(quad);
+  Partition& partition = homeOf(quad[kPredicate], spaceOf(quad[kGraph]));
   const RowId row = allocate(partition, quad);
   index(indexesOf(partition), quad, partition.space, row);
   return row;
@@ -89,7 +92,7 @@ RowId Store::stage(const Quad& quad, Hash hash) {
   const QuadKey key(quad, kWholeQuad);
   NumberSlot& slot = stagedSet_.locate(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
   if (slot.value != 0) return slot.value;
-  Partition& partition = homeOf(quad);
+  Partition& partition = homeOf(quad[kPredicate], spaceOf(quad[kGraph]));
   const RowId row = allocate(partition, quad);
   staged_.push({quad, hash, row, indexesOf(partition), partition.space});
   stagedSet_.fill(slot, {hash, row});

@@ -84,6 +84,8 @@ class Store {
   void whileStaging(std::size_t most, const std::function<void()>& work);
   /// obtain(), for a quad that the store did not have when staging began. `hash` is that of the whole quad's key.
   RowId stage(const Quad& quad, Hash hash);
+  /// Gives `flags` to the rows that are made for a predicate from now on, outside the engine's own graphs.
+  void flagNewRows(Id predicate, Flags flags);
   /// Prepares for up to `count` new rows.
   void reserve(std::size_t count) {
     primary_.reserve(count, [&](std::span<const std::byte> slots) { workers.prefault(slots); });
@@ -192,7 +194,7 @@ class Store {
 
   RowId insert(const Quad& quad);
   Partition& makePartition(Id predicate, Space space);
-  Partition& homeOf(const Quad& quad);
+  Partition& homeOf(Id predicate, Space space);
   RowId freeRow(Partition& partition);
   std::uint32_t indexesOf(const Partition& partition) { return partition.indexed | whole(partition.space).indexed; }
   RowId allocate(Partition& partition, const Quad& quad);
