@@ -14,13 +14,11 @@ void Executor::instantiate(const QuadTemplate& quads, const Id* row, const Take&
       return term[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
     };
     const Quad quad{at(kSubject), at(kPredicate), at(kObject), at(kGraph)};
-    const auto hasGraph = [&] {
-      return quad[kGraph] == id::kDefaultGraph ||
-             (terms[quad[kGraph]].isResource() && database_.store.spaceOf(quad[kGraph]) == Space::Named);
-    };
     const bool hasPredicate =
         term[kPredicate].isVariable() ? terms[quad[kPredicate]].type == Type::Iri : quad[kPredicate] != id::kUnbound;
-    if (hasPredicate && quad[kObject] != id::kUnbound && terms[quad[kSubject]].isResource() && hasGraph()) take(quad);
+    if (hasPredicate && quad[kObject] != id::kUnbound && terms[quad[kSubject]].isResource() &&
+        database_.store.isOpen(quad[kGraph]))
+      take(quad);
   }
 }
 

@@ -14,11 +14,8 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
   const bool isShortcut = port == kLink || port == kShortcut;
   for (const Id* end = row + (port == kLink ? 4 : rule.width); row < end; row += 4) {
     const Quad quad{row[0], row[1], row[2], row[3]};
-    const auto isNamedGraph = [&](const Value& graph) {
-      return graph.isResource() && !graph.isWorking && graph.id != id::kClock;
-    };
     if (quad[kSubject] == id::kUnbound || quad[kPredicate] == id::kUnbound || quad[kObject] == id::kUnbound ||
-        (quad[kGraph] != id::kDefaultGraph && port != kLink && !isNamedGraph(store.terms()[quad[kGraph]]))) {
+        (port != kLink && !store.isOpen(quad[kGraph]))) {
       continue;
     }
     // Neighbouring quads often lead to the same conclusion, which is then counted once for all.

@@ -61,6 +61,10 @@ class Store {
     if (graph == id::kDefaultGraph) return Space::Default;
     return graph == id::kClock || terms_[graph].isWorking ? Space::System : Space::Named;
   }
+  /// Whether rules may put quads into a graph of this name.
+  bool isOpen(Id graph) const {
+    return graph == id::kDefaultGraph || (terms_[graph].isResource() && spaceOf(graph) == Space::Named);
+  }
   std::size_t size(Space space) const { return whole_[static_cast<unsigned>(space)].size; }
 
   /// 0 if there is none.
