@@ -16,8 +16,7 @@ namespace {
 
 using parser::Piece;
 
-/// Takes a buffer back from the other core's cache in one sweep. Line by line, as it is filled, costs several times
-/// more.
+/// Takes a buffer back from the other core's cache in one sweep, so that filling it does not wait for each line.
 template <class Buffer>
 void reclaim(Buffer& buffer) {
   std::ranges::fill(std::as_writable_bytes(std::span(buffer)), std::byte{});

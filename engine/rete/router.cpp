@@ -33,11 +33,11 @@ void Router::add(Trigger& trigger) {
                 static_cast<Flags>(flag::before(view) | needs),
                 static_cast<Flags>(flag::after(view) | needs),
                 mask != 0};
-    const bool isHashed = std::count(routes.masks.begin(), routes.masks.end(), mask) > 0;
     const bool isByClass = quad[kPredicate] == id::kType && mask == bitOf(kObject);
-    if (mask == 0 || (!isByClass && !isHashed && routes.listed.size() < kFewRoutes))
-      return routes.listed.push_back(route);
-    if (!isByClass && !isHashed) routes.masks.push_back(mask);
+    if (!isByClass && std::count(routes.masks.begin(), routes.masks.end(), mask) == 0) {
+      if (mask == 0 || routes.listed.size() < kFewRoutes) return routes.listed.push_back(route);
+      routes.masks.push_back(mask);
+    }
     route.hasKey = false;
     routes.keyed[masked(quad, mask)].routes.push_back(route);
   });
