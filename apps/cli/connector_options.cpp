@@ -57,7 +57,7 @@ void addCredentials(Script& script, const std::string& value) {
   const std::string text = isFile ? readSecret(place) : secretInEnvironment(origin.substr(kEnvironment.size()));
   if (text.find("BEGIN NATS USER JWT") == std::string::npos)
     return script.settings.remote.identify(prefix, credentialsIn(text, place));
-  if (!isFile || isPipe(place) || isRemote(prefix))
+  if (!isFile || isPipe(place) || isRemote(prefix) || prefix.starts_with("mqtt"))
     throw Error(fmt::format("{} has NATS credentials, which must be in a plain file, and for a NATS address", place));
   script.settings.remote.identify(prefix, {Credentials::Kind::NatsFile, {}, place});
 }
@@ -84,7 +84,7 @@ OptionGroup connectorOptions() {
                "for addresses that start so: a file, or env:NAME, with USER:PASSWORD, a token, or NATS credentials; "
                "repeatable",
                addCredentials},
-              {"ca-file", "", "FILE", kRun, "the authorities to trust for https:// and NATS, in PEM format",
+              {"ca-file", "", "FILE", kRun, "the authorities to trust for https://, MQTT and NATS, in PEM format",
                [](Script& script, const std::string& path) {
                  script.settings.remote.authoritiesFile = pemFile(script, path, {"CERTIFICATE"});
                }},

@@ -16,7 +16,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kForms{{
     {"weir explain OPTION...", "print the network that the rules compile to"},
     {"weir test [--record] DIR...", "run the cases in these folders, and compare or record their results"},
     {"weir serve OPTION...", "take rules, events and queries over HTTP"},
-    {"weir publish OPTION...", "send inputs and rules to the workers on a NATS subject"},
+    {"weir publish OPTION...", "send inputs and rules to the workers on a NATS subject or an MQTT topic"},
     {"weir compose OPTION...", "find the event services for a request, and write its plan and its rules"},
     {"weir entailment [NAME]", "list the entailment libraries, or print one"},
     {"weir rules [NAME]", "list the rule libraries, or print one"},

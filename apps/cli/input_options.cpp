@@ -16,7 +16,7 @@ using Text = const std::string&;
 using Kind = Action::Kind;
 
 void addInput(Script& script, Text path, std::optional<GraphFormat> format, ActionOptions options) {
-  if (!format && !isRemote(path)) format = inputFormatNamed(suffixOf(path));
+  if (!format && !isRemote(path) && !hasConnector(path)) format = inputFormatNamed(suffixOf(path));
   if (!format && (isPipe(path) || isPipe(options.locate(path)))) format = GraphFormat::TriG;
   if (hasConnector(path)) parseAddress(path);
   if (!format && !isRemote(path) && !hasConnector(path)) {
@@ -112,38 +112,38 @@ Option::Apply actionOnFile(Kind kind) {
 }
 
 OptionGroup loadingOptions() {
-  return {
-      "Rules and queries",
-      {
-          {"rules", "r", "FILE", Turn, "load standing rules, from a file or a library that `weir rules` lists",
-           addRules},
-          {"entailment", "E", "NAME", Turn, "load an entailment library, or a file, with every rule maintained",
-           addLibrary},
-          {"skip-rules", "", "A,B", Later, "leave out the rules with these names",
-           [](Script& script, Text names) { script.current.skippedRules = value::list(names); }},
-          {"only-rules", "", "A,B", Later, "load only the rules with these names; an empty list ends this",
-           [](Script& script, Text names) { script.current.onlyRules = value::list(names); }},
-          {"fail-on-inconsistency", "", "", Run, "end with status 1 at the first inconsistency",
-           [](Script& script, Text) { script.settings.failsOnInconsistency = true; }},
-          {"query", "q", "FILE", Turn, "answer a standard query, once, on the store as it is now",
-           actionOnFile(Kind::Query)},
-          {"update", "u", "FILE", Turn, "apply a standard update request once, then execute",
-           actionOnFile(Kind::Update)},
-          {"base", "b", "IRI", Later, "the base of later files (default: each file's own IRI)", setBase},
-          {"directory", "d", "DIR", Later, "where later files are",
-           [](Script& script, Text path) { script.current.directory = pathOfFileIri(path).value_or(path); }},
-          {"file", "f", "FILE", Run, "take options from a file, one to a line, without the dashes", {}},
-          {"compat", "", "instans", Run, "read rules and data as INSTANS does; before any file", setCompatibility},
-          {"allow-remote", "", "PREFIX", Run, "let SERVICE, LOAD and inputs reach addresses that start so; repeatable",
-           [](Script& script, Text prefix) {
-             if (hasConnector(prefix)) return;
-             if (!isRemote(prefix)) throw Error("the prefix must start with http:// or https://");
-             script.settings.remote.allow(prefix);
-           }},
-          {"threads", "", "N", Run,
-           "with 2 or more, read and write beside matching, and share the matching of large steps (default 1)",
-           [](Script& script, Text count) { script.settings.threads = value::number(count); }},
-      }};
+  return {"Rules and queries",
+          {
+              {"rules", "r", "FILE", Turn, "load standing rules, from a file or a library that `weir rules` lists",
+               addRules},
+              {"entailment", "E", "NAME", Turn, "load an entailment library, or a file, with every rule maintained",
+               addLibrary},
+              {"skip-rules", "", "A,B", Later, "leave out the rules with these names",
+               [](Script& script, Text names) { script.current.skippedRules = value::list(names); }},
+              {"only-rules", "", "A,B", Later, "load only the rules with these names; an empty list ends this",
+               [](Script& script, Text names) { script.current.onlyRules = value::list(names); }},
+              {"fail-on-inconsistency", "", "", Run, "end with status 1 at the first inconsistency",
+               [](Script& script, Text) { script.settings.failsOnInconsistency = true; }},
+              {"query", "q", "FILE", Turn, "answer a standard query, once, on the store as it is now",
+               actionOnFile(Kind::Query)},
+              {"update", "u", "FILE", Turn, "apply a standard update request once, then execute",
+               actionOnFile(Kind::Update)},
+              {"base", "b", "IRI", Later, "the base of later files (default: each file's own IRI)", setBase},
+              {"directory", "d", "DIR", Later, "where later files are",
+               [](Script& script, Text path) { script.current.directory = pathOfFileIri(path).value_or(path); }},
+              {"file", "f", "FILE", Run, "take options from a file, one to a line, without the dashes", {}},
+              {"compat", "", "instans", Run, "read rules and data as INSTANS does; before any file", setCompatibility},
+              {"allow-remote", "", "PREFIX", Run,
+               "let SERVICE, LOAD, inputs and requests reach addresses that start so; repeatable",
+               [](Script& script, Text prefix) {
+                 if (!hasSink(prefix))
+                   throw Error("the prefix must start with http://, https://, mqtt://, mqtts://, nats:// or tls://");
+                 script.settings.remote.allow(prefix);
+               }},
+              {"threads", "", "N", Run,
+               "with 2 or more, read and write beside matching, and share the matching of large steps (default 1)",
+               [](Script& script, Text count) { script.settings.threads = value::number(count); }},
+          }};
 }
 
 OptionGroup inputOptions() {

@@ -10,20 +10,22 @@
 namespace weir::engine {
 namespace {
 
-void takeMessage(const Message& message, const std::string& name, InputOptions options, Engine& engine) {
+void takeMessage(const Message& message, const Address& address, InputOptions options, Engine& engine) {
+  const std::string name = address.nameOf(message);
   Envelope envelope;
   try {
-    envelope = Envelope::of(message);
+    envelope = Envelope::of(message, address.format);
   } catch (const Error& error) {
     throw parser::SyntaxError(fmt::format("{}: {}", name, error.what()));
   }
   if (envelope.hasRules()) {
     return engine.say(
-        fmt::format("{}: warning: only a worker with --state takes rules from NATS, so \"{}\" is left out", name,
+        fmt::format("{}: warning: only a worker with --state takes rules from a broker, so \"{}\" is left out", name,
                     parser::excerpt(envelope.name)));
   }
   if (!envelope.base.empty()) options.base = envelope.base;
   const bool isBackground = envelope.kind == Envelope::Kind::Background;
+  if (address.connector->hasTopics() && !isBackground) options.topic = message.subject;
   Input(engine, InputText{message.body, name, envelope.format, envelope.scope},
         isBackground ? options.asBackground() : options)
       .takeAll();
@@ -32,10 +34,11 @@ void takeMessage(const Message& message, const std::string& name, InputOptions o
 
 void takeMessages(const std::vector<Message>& messages, const Address& address, InputOptions options, Engine& engine) {
   engine.adopt(options);
-  if (options.base.empty()) options.base = address.shown();
+  if (options.base.empty()) options.base = address.iri();
+  options.skipsErrors = options.skipsErrors || address.connector->hasTopics();
   for (const Message& message : messages) {
     try {
-      takeMessage(message, fmt::format("{}#{}", address.shown(), message.position.sequence), options, engine);
+      takeMessage(message, address, options, engine);
     } catch (const parser::SyntaxError& error) {
       if (!options.skipsErrors) throw;
       engine.say(error.what());
@@ -89,7 +92,7 @@ void followLiveInputs(const std::vector<const Action*>& inputs, Engine& engine) 
   for (const Action* input : inputs) {
     if (hasConnector(input->value)) {
       sources.push_back(input);
-      addresses.push_back(inputAddress(input->value, engine.options().partitioning));
+      addresses.push_back(inputAddress(input->value, input->format, engine.options().partitioning));
     } else {
       pipes.emplace_back(engine, InputFile{input->value, input->format, false}, input->options);
     }

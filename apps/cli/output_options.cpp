@@ -13,7 +13,10 @@ using Text = const std::string&;
 using Kind = Action::Kind;
 
 std::string outputPath(const Script& script, Text path) {
-  if (hasConnector(path)) parseAddress(path);
+  if (hasSink(path)) {
+    outputAddress(path);
+    return path;
+  }
   if (hasCompressionSuffix(path)) throw Error("output is not compressed; write to - and pipe it into gzip, xz or zstd");
   return script.current.locate(path);
 }
@@ -33,7 +36,7 @@ Option rowOutput(const std::string& kind, const std::string& variant, std::strin
 }
 
 std::string graphPath(const Script& script, Text path) {
-  if (graphFormatNamed(suffixOf(path)) == GraphFormat::RdfXml)
+  if (!hasSink(path) && graphFormatNamed(suffixOf(path)) == GraphFormat::RdfXml)
     throw Error("RDF/XML is only read; write .trig, .ttl, .nq or .nt");
   return outputPath(script, path);
 }

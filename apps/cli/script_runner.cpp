@@ -22,7 +22,7 @@ using Subcommand = Script::Subcommand;
 OutputOptions outputOptionsOf(const Script& script) {
   OutputOptions options = script.command == Subcommand::Run ? script.outputs : OutputOptions{};
   for (std::string* path : {&options.select.path, &options.ask.path, &options.construct.path}) {
-    if (hasConnector(*path)) path->clear();
+    if (hasSink(*path)) path->clear();
   }
   options.reportsChanges = script.settings.reportsChanges;
   options.reportsTimes = script.settings.reportsTimes;
@@ -111,6 +111,7 @@ class ScriptRunner {
     progress_.erase();
     outputs_.finish();
     if (outbox_) outbox_->flush();
+    if (sender_) sender_->finish();
     if (!hasStarted_) return;
     if (reporter_) reporter_->finish();
     if (times_) times_->close();
@@ -169,8 +170,10 @@ class ScriptRunner {
       sender_.emplace(sender, engine_.options().remote, retryPolicy);
       outbox_.emplace(
           script_.outputs, engine_.partitioning(), sender, engine_.terms(), runtime_.timeline.stamps,
-          [this](const std::string& target, auto messages) { sender_->sendResults(target, std::move(messages)); });
+          [this](const std::string& target, auto messages) { sender_->sendResults(target, std::move(messages)); },
+          [this](const RuleInfo& rule) { return ++results_[rule.file]; });
       attach(*outbox_);
+      attachments_.push_back(engine_.onIdle([this] { sender_->report(); }));
     }
     if (!script_.timePath.empty()) times_ = std::make_unique<OutputFile>(script_.timePath, OutputFile::Options{});
     if (script_.reports.isEmpty() && script_.sizesPath.empty()) return;
@@ -211,7 +214,7 @@ class ScriptRunner {
     if (std::count(live_.begin(), live_.end(), &action) > 0) return;
     if (hasMetSource_ && action.kind != Kind::Input && !action.isStanding()) {
       return engine_.say(
-          fmt::format("{}: warning: this is never carried out, since the nats:// input before it has no end; put it "
+          fmt::format("{}: warning: this is never carried out, since the broker's input before it has no end; put it "
                       "before that input, or use weir serve",
                       action.value.empty() ? "an option" : displayName(action.value)));
     }
@@ -302,6 +305,7 @@ class ScriptRunner {
   Outputs outputs_;
   std::optional<Sender> sender_;
   std::optional<Outbox> outbox_;
+  std::map<std::string, std::uint64_t> results_;  ///< of each rule file, while there is an outbox
   Progress progress_;
   std::unique_ptr<Reporter> reporter_;
   std::unique_ptr<OutputFile> times_;

@@ -36,7 +36,7 @@ void serveScript(const Script& script, Engine& caller) {
   state.outputs = script.outputs;
   for (const Action& action : script.actions) {
     if (hasConnector(action.value)) {
-      server.sources.push_back(inputAddress(action.value, script.settings.partitioning));
+      server.sources.push_back(inputAddress(action.value, action.format, script.settings.partitioning));
       state.setup.inputs.push_back(action.options);
     } else {
       state.fill = [&script](Engine& engine) { fillServer(script, engine); };

@@ -35,7 +35,7 @@ void checkShards(const Script& script) {
          "anything but a plain run; for a server or a state, start a worker for each --partition");
   refuse(script.settings.partitioning.own.has_value(), "--partition; give each core a partition of its own instead");
   refuse(has([](const Action& action) { return action.kind == Action::Kind::Input && hasConnector(action.value); }),
-         "a nats:// input; start a worker for each --partition instead");
+         "a nats:// or mqtt:// input; start a worker for each --partition instead");
   refuse(script.settings.followsWall, "--clock=wall");
   refuse(
       has([](const Action& action) { return action.kind >= Action::Kind::Why; }) || !script.reports.isEmpty() ||
@@ -63,7 +63,8 @@ void checkPartitioning(const Script& script) {
   }
   if (partitioning.spreads() && script.destination.empty() && !hasConnector(script.outputs.construct.path) &&
       script.command != Script::Subcommand::Check) {
-    throw UsageError("--partitions needs a --partition to take, or a nats:// address for --to or --construct-output");
+    throw UsageError(
+        "--partitions needs a --partition to take, or a nats:// or mqtt:// address for --to or --construct-output");
   }
   if (partitioning.own && (partitioning.count == 0 || partitioning.property.empty()) &&
       script.command == Script::Subcommand::Run &&
@@ -76,9 +77,9 @@ void settleServer(Script& script) {
   constexpr Nanoseconds kYear = kSecond * kSecondsInDay * 366;
   const OutputOptions& outputs = script.outputs;
   for (const std::string* path : {&outputs.select.path, &outputs.ask.path, &outputs.construct.path, &outputs.late}) {
-    if (!path->empty() && *path != "-" && !hasConnector(*path))
+    if (!path->empty() && *path != "-" && !hasSink(*path))
       throw UsageError(
-          fmt::format("{}: a server's results go to subscribers or to nats:// addresses, not to files", *path));
+          fmt::format("{}: a server's results go to subscribers, brokers or webhooks, not to files", *path));
   }
   if (!script.timePath.empty() || !script.pagePath.empty() || !script.sizesPath.empty() || !script.reports.isEmpty() ||
       script.showsStatistics) {
@@ -93,8 +94,11 @@ void settleServer(Script& script) {
   if (!script.current.maxJump) script.current.maxJump = kYear;
   std::set<std::string> subjects;
   for (Action& action : script.actions) {
-    if (hasConnector(action.value) && !subjects.insert(parseAddress(action.value).subject).second)
-      throw UsageError("a worker knows its inputs by their subjects, so those must differ");
+    if (hasConnector(action.value)) {
+      const Address address = parseAddress(action.value);
+      if (!subjects.insert(address.connector->hasTopics() ? address.shown() : address.subject).second)
+        throw UsageError("a worker knows its inputs by their subjects, so those must differ");
+    }
     using enum Action::Kind;
     if (action.kind == Query || action.kind == Dump || action.kind >= Why)
       throw UsageError("a server answers questions at /sparql, so it takes no --query, --dump, --why or --why-not");
@@ -163,8 +167,8 @@ OptionGroup clusterOptions() {
           {
               {"to", "", "nats://HOST/SUBJECT", kRun, "where `weir publish` sends its inputs and rules",
                [](Script& script, Text address) {
-                 if (!hasConnector(address)) throw Error("expected nats://HOST/SUBJECT");
-                 parseAddress(script.destination = address);
+                 if (!hasConnector(address)) throw Error("expected nats://HOST/SUBJECT or mqtt://HOST/TOPIC");
+                 outputAddress(script.destination = address);
                }},
               {"partition-by", "", "IRI", kRun, "the property whose value decides an event's partition",
                [](Script& script, Text name) { script.settings.partitioning.property = value::iri(name); }},
@@ -190,19 +194,19 @@ void settleDistribution(Script& script) {
   if (script.command == Serve && server.listen.empty()) server.listen = "127.0.0.1:7878";
   if (script.command == Run && !script.state.folder.empty() && hasSource) script.command = Serve;
   if (script.command != Serve && !script.serverOption.empty())
-    throw UsageError(
-        fmt::format("--{} is for weir serve, or a worker with --state and a nats:// input", script.serverOption));
+    throw UsageError(fmt::format("--{} is for weir serve, or a worker with --state and a nats:// or mqtt:// input",
+                                 script.serverOption));
   if ((script.command == Publish) == script.destination.empty()) throw UsageError("weir publish and --to go together");
   for (const Action& action : script.actions) {
     if (hasConnector(action.value) &&
         (action.kind != Action::Kind::Input || (script.command != Run && script.command != Serve)))
-      throw UsageError("a nats:// address can only be an input or an output of running rules");
+      throw UsageError("a nats:// or mqtt:// address can only be an input or an output of running rules");
     if (script.command == Publish && action.options.mergesInputs)
       throw UsageError("weir publish sends its inputs in turn, so it takes no --merge");
     if (script.command == Publish && (action.kind > Action::Kind::Library && action.kind != Action::Kind::Input))
       throw UsageError("weir publish only sends inputs and rule files");
   }
-  if (hasConnector(script.outputs.late)) throw UsageError("--late-output takes a file");
+  if (hasSink(script.outputs.late)) throw UsageError("--late-output takes a file");
   if (script.command == Serve) settleServer(script);
   checkPartitioning(script);
 }

@@ -1,1 +1,1 @@
-weir_layer(connect USES common LIBRARIES PkgConfig::weir_broker)
+weir_layer(connect USES common LIBRARIES PkgConfig::weir_broker PkgConfig::weir_formats)

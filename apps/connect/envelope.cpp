@@ -26,7 +26,7 @@ constexpr std::uint64_t kLeastSender = std::uint64_t{1} << 62U;
 
 }  // namespace
 
-Envelope Envelope::of(const Message& message) {
+Envelope Envelope::of(const Message& message, std::optional<GraphFormat> format) {
   Envelope envelope;
   if (const std::string kind = message.header("Weir-Kind"); !kind.empty()) {
     const auto* found = std::find(kKindNames.begin(), kKindNames.end(), kind);
@@ -34,10 +34,10 @@ Envelope Envelope::of(const Message& message) {
     envelope.kind = static_cast<Kind>(found - kKindNames.begin());
   }
   if (const std::string type = message.header("Content-Type"); !type.empty() && !envelope.hasRules()) {
-    const std::optional<GraphFormat> format = graphFormatOfMediaType(type);
+    format = graphFormatOfMediaType(type);
     if (!format) refuseHeader("Content-Type", message, "the media type of an input format");
-    envelope.format = *format;
   }
+  envelope.format = format.value_or(GraphFormat::TriG);
   if (const std::string scope = message.header("Weir-Scope"); !scope.empty()) {
     const char* end = scope.data() + scope.size();
     if (std::from_chars(scope.data(), end, envelope.scope.emplace(0)).ptr != end || envelope.scope < kLeastSender)

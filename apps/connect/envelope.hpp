@@ -18,8 +18,8 @@ struct Envelope {
   std::optional<Nanoseconds> clock;    ///< the latest time in any partition, as of the end of this message
 
   bool hasRules() const { return kind >= Kind::Rules; }
-  /// Throws Error.
-  static Envelope of(const Message& message);
+  /// `format` is for a message without a Content-Type. Throws Error.
+  static Envelope of(const Message& message, std::optional<GraphFormat> format);
   Message seal(std::string subject, std::string body) const;
 };
 

@@ -9,7 +9,7 @@ namespace weir::engine {
 /// A message's place in its stream. The time tells it from the same place in a stream that has been made anew.
 struct StreamPosition {
   std::uint64_t sequence = 0;
-  std::int64_t storedAt = 0;  ///< in nanoseconds
+  std::int64_t storedAt = 0;  ///< in nanoseconds; a checksum where the broker has no times
 
   bool operator==(const StreamPosition&) const = default;
 };

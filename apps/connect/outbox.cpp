@@ -3,23 +3,26 @@
 #include <ctime>
 
 #include "engine/io/firing_json.hpp"
+#include "engine/io/graph_writer.hpp"
 
 namespace weir::engine {
 
 Outbox::Target::Target(const std::string& path) {
-  if (!hasConnector(path)) return;
+  if (!hasSink(path)) return;
   address = path;
   subject = parseAddress(path).subject;
 }
 
 Outbox::Outbox(const OutputOptions& options, const Partitioning& partitioning, std::uint64_t sender, Dictionary& terms,
-               const Stamps& stamps, Send send)
+               const Stamps& stamps, Send send, Number number)
     : Root(terms),
       terms_(terms),
       words_(terms),
       rows_(options.select.path),
       answers_(options.ask.path),
+      graphs_(options.construct.path),
       send_(std::move(send)),
+      number_(std::move(number)),
       spreads_(partitioning.spreads()) {
   const std::string& target = options.construct.path;
   if (!hasConnector(target)) return;
@@ -36,25 +39,36 @@ void Outbox::post(const std::string& target, Message message) {
   if (messages.size() == kMostWaiting) send_(target, std::exchange(messages, {}));
 }
 
-void Outbox::postJson(const Target& target, const std::string& members) {
+template <class AddMembers>
+void Outbox::postJson(const Target& target, const RuleInfo& rule, const AddMembers& addMembers) {
+  const std::uint64_t number = number_(rule);
+  if (target.address.empty() || number == 0) return;
+  std::string object = isRemote(target.address) ? R"({"id":)" + std::to_string(number) + "," : "{";
+  appendTimeMember(time_, terms_, object);
+  addMembers(object);
+  object += "}";
   post(target.address,
-       {target.subject, {{"Content-Type", "application/json"}}, "{" + members + "}", {}, std::time(nullptr)});
+       {target.subject, {{"Content-Type", "application/json"}}, std::move(object), {}, std::time(nullptr)});
 }
 
 void Outbox::onRow(const RuleInfo& rule, const Id* row, bool isAdded) {
-  if (rows_.address.empty()) return;
-  std::string members;
-  appendTimeMember(time_, terms_, members);
-  appendRowMembers(rule, row, isAdded, words_, members);
-  postJson(rows_, members);
+  postJson(rows_, rule, [&](std::string& out) { appendRowMembers(rule, row, isAdded, words_, out); });
 }
 
 void Outbox::onBoolean(const RuleInfo& rule, bool answer) {
-  if (answers_.address.empty()) return;
-  std::string members;
-  appendTimeMember(time_, terms_, members);
-  appendAnswerMembers(rule, answer, members);
-  postJson(answers_, members);
+  postJson(answers_, rule, [&](std::string& out) { appendAnswerMembers(rule, answer, out); });
+}
+
+void Outbox::onQuads(const RuleInfo& rule, std::span<const Quad> quads) {
+  if (events_) {
+    if (number_(rule) != 0) quads_.insert(quads_.end(), quads.begin(), quads.end());
+    return;
+  }
+  postJson(graphs_, rule, [&](std::string& out) {
+    std::vector<Quad> grouped(quads.begin(), quads.end());
+    groupQuads(grouped);
+    appendQuadMembers(rule, grouped, words_, out);
+  });
 }
 
 void Outbox::endBatch() {

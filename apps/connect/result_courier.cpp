@@ -38,9 +38,8 @@ void ResultCourier::settle(const Message& message, const Sink::Verdict& refusal,
   }
   if (!halves.empty()) return;
   ++setAside_;
-  onWarning_(fmt::format(
-      "warning: {}: a result of {} bytes is set aside: {}; raise the limit, or have the rule give less. It starts: {}",
-      address_.shown(), message.body.size(), *refusal, parser::excerpt(message.body)));
+  onWarning_(fmt::format("warning: {}: a result of {} bytes is set aside: {}. It starts: {}", address_.shown(),
+                         message.body.size(), *refusal, parser::excerpt(message.body)));
 }
 
 }  // namespace weir::engine

@@ -5,12 +5,14 @@
 
 namespace weir::engine {
 
-/// Whether an input or an output is a URL of a connector's scheme. Any other is a stream of bytes, which the engine
-/// reads or writes by itself.
+/// Whether a location is the URL of a broker. Any other input is a stream of bytes, which the engine reads by itself.
 bool hasConnector(std::string_view location);
-/// Of a location that has a connector. Throws Error.
+/// Whether an output gets messages: it is a broker's, or a webhook.
+inline bool hasSink(std::string_view location) { return hasConnector(location) || isRemote(location); }
+/// Of a location that has a sink. These throw Error.
 Address parseAddress(std::string_view url);
-/// The same, or the worker's own partition of that.
-Address inputAddress(std::string_view url, const Partitioning& partitioning);
+Address outputAddress(std::string_view url);
+/// That of the worker's own partition, if it has one.
+Address inputAddress(std::string_view url, std::optional<GraphFormat> format, const Partitioning& partitioning);
 
 }  // namespace weir::engine

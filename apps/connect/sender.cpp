@@ -26,14 +26,27 @@ void Sender::sendInput(const std::string& target, std::vector<Message> messages)
 
 void Sender::sendResults(const std::string& target, std::vector<Message> messages) {
   giveIds(messages);
+  if (isRemote(target)) {
+    if (!webhooks_.contains(target)) webhooks_.try_emplace(target, parseAddress(target), access_, retryPolicy_);
+    return webhooks_.at(target).add(std::move(messages));
+  }
   std::unique_ptr<ResultCourier>& courier = couriers_[target];
   if (!courier) courier = std::make_unique<ResultCourier>(parseAddress(target), access_, retryPolicy_);
   for (std::span<const Message> left = messages; !left.empty();) left = left.subspan(courier->sendSome(left));
 }
 
+void Sender::report() {
+  for (auto& [target, webhook] : webhooks_) webhook.report();
+}
+
+void Sender::finish() {
+  for (auto& [target, webhook] : webhooks_) webhook.finish();
+}
+
 std::uint64_t Sender::setAside() const {
   std::uint64_t count = 0;
   for (const auto& [target, courier] : couriers_) count += courier->setAside();
+  for (const auto& [target, webhook] : webhooks_) count += webhook.setAside();
   return count;
 }
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "apps/connect/result_courier.hpp"
+#include "apps/connect/background_courier.hpp"
 #include "apps/connect/schemes.hpp"
 
 namespace weir::engine {
@@ -15,8 +15,12 @@ class Sender {
 
   /// Throws Error, also for a message that the sink will never take.
   void sendInput(const std::string& target, std::vector<Message> messages);
-  /// Such a result is set aside instead.
+  /// Such a result is set aside instead. The results for a webhook are only queued.
   void sendResults(const std::string& target, std::vector<Message> messages);
+  /// Gives the warnings about those that are queued.
+  void report();
+  /// Waits for them.
+  void finish();
   std::uint64_t setAside() const;
 
  private:
@@ -28,6 +32,7 @@ class Sender {
   RetryPolicy retryPolicy_;
   std::map<std::string, std::unique_ptr<Sink>> sinks_;
   std::map<std::string, std::unique_ptr<ResultCourier>> couriers_;
+  std::map<std::string, BackgroundCourier> webhooks_;
 };
 
 }  // namespace weir::engine

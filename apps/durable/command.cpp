@@ -20,6 +20,7 @@ std::string Command::head() {
   Archive archive = Archive::writing(nullptr);
   archive.transferVersion();
   archive(*this);
+  if (!topic.empty()) archive(topic);
   return archive.take();
 }
 
@@ -28,12 +29,16 @@ Command Command::of(const Journal::Entry& entry) {
   Archive archive = Archive::reading(nullptr, std::string(entry.head));
   archive.transferVersion();
   archive(command);
+  if (!archive.isAtEnd()) archive(command.topic);
   command.text = entry.body;
   return command;
 }
 
 InputOptions Command::inputIn(const Setup& setup) const {
-  return kind == Kind::Background || writesGraph() ? setup.inputOf(source).asBackground() : setup.inputOf(source);
+  if (kind == Kind::Background || writesGraph()) return setup.inputOf(source).asBackground();
+  InputOptions input = setup.inputOf(source);
+  input.topic = topic;
+  return input;
 }
 
 static Pieces readCommand(const Command& command, const Setup& setup, bool isLogged) {

@@ -39,10 +39,11 @@ struct Command {
   std::vector<std::string> namedGraphs;
   Nanoseconds received = 0;
   std::vector<std::pair<std::string, std::string>> answers;  ///< what SERVICE and LOAD got, by request
+  std::string topic;                                         ///< of an MQTT message
 
-  /// All but the text.
+  /// All but the text and the topic.
   void transfer(Archive& archive);
-  /// The same, as the head of an entry.
+  /// The same, and then the topic if there is one, as the head of an entry.
   std::string head();
   static Command of(const Journal::Entry& entry);
   bool isFromVersion1() const { return rows.isFromVersion1; }

@@ -101,8 +101,10 @@ void DurableEngine::openOutbox() {
     }
     hasLetters_ = true;
   };
+  // The machine, which numbers the results, was attached first.
+  const auto number = [this](const RuleInfo& rule) { return feeds.lastOf(rule.file); };
   sending_ = engine().attach(outbox_.emplace(options_.outputs, engine().partitioning(), machine_->sender,
-                                             engine().terms(), engine().runtime().timeline.stamps, owe));
+                                             engine().terms(), engine().runtime().timeline.stamps, owe, number));
 }
 
 void DurableEngine::noteFeed(const Command& command) {

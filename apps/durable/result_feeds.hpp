@@ -24,6 +24,11 @@ class ResultFeeds {
 
   /// Starts a result's JSON object, on a line of its own.
   std::string& startResult(const std::string& name);
+  /// The number of the result that was last started for this file in this transaction, or 0.
+  Journal::Number lastOf(const std::string& name) const {
+    const auto found = pending_.find(name);
+    return found == pending_.end() ? 0 : found->second.filling.last;
+  }
   /// Before a commit, after it, and instead of it.
   void store();
   void publish();

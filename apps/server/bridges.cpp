@@ -1,7 +1,6 @@
 #include "apps/server/bridges.hpp"
 
 #include <fmt/core.h>
-#include <boost/scope_exit.hpp>
 
 #include "apps/server/routes.hpp"
 #include "parser/unicode.hpp"
@@ -28,17 +27,18 @@ void refuseOtherPartitions(const std::string& subject, Journal& journal) {
 }
 
 /// Throws Error or http::Refusal.
-std::pair<Command, Pieces> commandOf(const Message& message, const std::string& name, std::size_t source,
+std::pair<Command, Pieces> commandOf(const Message& message, const Address& address, std::size_t source,
                                      const DurableEngine& durable) {
   const Setup& setup = durable.options().setup;
-  const Envelope envelope = Envelope::of(message);
+  const Envelope envelope = Envelope::of(message, address.format);
   const InputOptions& input = setup.inputOf(source);
-  Command command{static_cast<Command::Kind>(envelope.kind), message.body, envelope.hasRules() ? envelope.name : name};
-  command.base =
-      envelope.base.empty() ? (input.base.empty() ? name.substr(0, name.find('#')) : input.base) : envelope.base;
+  Command command{static_cast<Command::Kind>(envelope.kind), message.body,
+                  envelope.hasRules() ? envelope.name : address.nameOf(message)};
+  command.base = envelope.base.empty() ? (input.base.empty() ? address.iri() : input.base) : envelope.base;
   command.format = envelope.format;
   command.rows = durable.rowOptionsOf(source);
   command.source = source;
+  if (address.connector->hasTopics()) command.topic = message.subject;
   command.clock = envelope.clock;
   if (!input.scopesBlanksToUnit) command.scope = envelope.scope;
   if (envelope.hasRules()) checkRuleFileName(command.name);
@@ -58,27 +58,24 @@ std::string targetOfLetter(std::string_view bytes) {
 
 Bridges::Bridges(const ServerOptions& options, DurableEngine& durable, JobQueue& jobs)
     : durable_(durable), jobs_(jobs), sender_(durable.machine().sender) {
-  std::vector<std::function<void()>> works;
+  std::vector<std::pair<Bridge*, std::function<void()>>> works;
   for (const Address& address : options.sources) {
-    const auto [sequence, storedAt] = durable.journal.positionIn(address.subject);
-    Bookmark bookmark{{static_cast<std::uint64_t>(sequence), storedAt}, {}};
-    if (durable.journal.isDurable()) bookmark.reader = sender_;
-    if (durable.options().setup.settings.partitioning.own && sequence == 0)
-      refuseOtherPartitions(address.subject, durable.journal);
-    durable.say(fmt::format("weir: reading {} from message {}", address.shown(), sequence + 1));
-    Bridge& bridge = bridges_.emplace_back();
-    bridge.address = address;
+    Bridge& bridge = add(Role::Input, address);
     bridge.source = ++reading_;
-    works.emplace_back([this, &bridge, bookmark] { follow(bridge, bookmark); });
+    const Bookmark bookmark = bookmarkOf(bridge);
+    if (durable.options().setup.settings.partitioning.own && bookmark.after.sequence == 0)
+      refuseOtherPartitions(bridge.key(), durable.journal);
+    durable.say(fmt::format("weir: reading {} from message {}", address.shown(), bookmark.after.sequence + 1));
+    works.emplace_back(&bridge, [this, &bridge, bookmark] { follow(bridge, bookmark); });
   }
   if (Outbox::isNeeded(durable.options().outputs)) {
     addSinks();
     countLetters();
   } else if (options.listen.empty()) {
-    durable.say("warning: a worker's results go only to nats:// outputs, and it has none");
+    durable.say("warning: a worker's results go only to brokers and webhooks, and it has no such output");
   }
   for (Bridge& bridge : bridges_) {
-    if (bridge.source == 0) works.emplace_back([this, &bridge] { deliver(bridge); });
+    if (bridge.role == Role::Sink) works.emplace_back(&bridge, [this, &bridge] { deliver(bridge); });
   }
   durable.onLetters = [this] {
     try {
@@ -90,7 +87,27 @@ Bridges::Bridges(const ServerOptions& options, DurableEngine& durable, JobQueue&
     for (Bridge& bridge : bridges_) bridge.hasLetters = true;
     changed_.notify_all();
   };
-  for (std::function<void()>& work : works) start(std::move(work));
+  for (auto& [bridge, work] : works) start(*bridge, std::move(work));
+}
+
+std::string Bridges::Bridge::key() const {
+  if (role == Role::Service) return fmt::format("{} {:x}", address.shown(), checksumOf(address.identity()));
+  return address.connector->hasTopics() ? address.shown() : address.subject;
+}
+
+Bridges::Bridge& Bridges::add(Role role, Address address) {
+  const std::lock_guard lock(mutex_);
+  Bridge& bridge = bridges_.emplace_back();
+  bridge.role = role;
+  bridge.address = std::move(address);
+  return bridge;
+}
+
+Bookmark Bridges::bookmarkOf(const Bridge& bridge) {
+  const auto [sequence, storedAt] = durable_.journal.positionIn(bridge.key());
+  Bookmark bookmark{{static_cast<std::uint64_t>(sequence), storedAt}, {}};
+  if (durable_.journal.isDurable()) bookmark.reader = sender_;
+  return bookmark;
 }
 
 /// Outputs with the same address share a sink, which keeps their results in order.
@@ -100,13 +117,10 @@ void Bridges::addSinks() {
       {"construct", outputs.construct.path}, {"select", outputs.select.path}, {"ask", outputs.ask.path}};
   std::map<std::string, Bridge*> sinks;
   for (const auto& [target, path] : paths) {
-    if (!hasConnector(path)) continue;
+    if (!hasSink(path)) continue;
     Address address = parseAddress(path);
-    Bridge*& sink = sinks[address.shown()];
-    if (sink == nullptr) {
-      sink = &bridges_.emplace_back();
-      sink->address = std::move(address);
-    }
+    Bridge*& sink = sinks[address.identity()];
+    if (sink == nullptr) sink = &add(Role::Sink, std::move(address));
     sink->targets.insert(target);
   }
 }
@@ -117,7 +131,7 @@ void Bridges::countLetters() {
     const auto sink = std::find_if(bridges_.begin(), bridges_.end(),
                                    [&](const Bridge& bridge) { return bridge.targets.contains(target); });
     if (sink == bridges_.end())
-      throw Error(fmt::format("the state has results to send, so --{}-output needs its nats:// address", target));
+      throw Error(fmt::format("the state has results to send, so --{}-output needs its address", target));
     ++sink->lag;
     counted_ = number;
     return true;
@@ -125,9 +139,10 @@ void Bridges::countLetters() {
 }
 
 std::vector<Bridges::Figures> Bridges::figures() const {
+  const std::lock_guard lock(mutex_);
   std::vector<Figures> all;
   for (const Bridge& bridge : bridges_) {
-    all.push_back({bridge.source == 0, bridge.address.shown(), bridge.messages, bridge.failures, bridge.setAside,
+    all.push_back({bridge.role == Role::Sink, bridge.address.shown(), bridge.messages, bridge.failures, bridge.setAside,
                    static_cast<std::uint64_t>(std::max<std::int64_t>(bridge.lag, 0))});
   }
   return all;
@@ -137,7 +152,9 @@ Bridges::~Bridges() {
   durable_.onLetters = {};
   isStopping_ = true;
   sendsUntil_ = std::chrono::steady_clock::now();
-  for (std::thread& thread : threads_) thread.join();
+  for (Bridge& bridge : bridges_) {
+    if (bridge.thread.joinable()) bridge.thread.join();
+  }
 }
 
 void Bridges::windDown() {
@@ -150,9 +167,10 @@ void Bridges::rethrow() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void Bridges::start(std::function<void()> work) {
+void Bridges::start(Bridge& bridge, std::function<void()> work) {
   ++running_;
-  threads_.emplace_back([this, run = std::move(work)] {
+  bridge.isRunning = true;
+  bridge.thread = std::thread([this, &bridge, run = std::move(work)] {
     try {
       run();
     } catch (const Stopped&) {
@@ -161,7 +179,9 @@ void Bridges::start(std::function<void()> work) {
       const std::lock_guard lock(mutex_);
       failure_ = std::current_exception();
     }
+    if (bridge.role != Role::Sink) --reading_;
     --running_;
+    bridge.isRunning = false;
   });
 }
 
@@ -179,19 +199,18 @@ http::Response Bridges::insist(const JobQueue::Job& job) {
 
 void Bridges::take(std::span<const Message> messages, const Bridge& bridge, std::set<std::uint64_t>& skipped) {
   const Address& address = bridge.address;
-  const auto nameOf = [&](const Message& message) {
-    return fmt::format("{}#{}", address.shown(), message.position.sequence);
-  };
   const auto skip = [&](const Message& message, std::string_view cause) {
     if (skipped.insert(message.position.sequence).second)
-      durable_.say(fmt::format("{} is skipped: {}", nameOf(message), parser::trimmed(cause)));
+      durable_.say(fmt::format("{} is skipped: {}", address.nameOf(message), parser::trimmed(cause)));
   };
   const bool isData = !isRuleFile(messages[0]);
   std::vector<std::pair<const Message*, std::pair<Command, Pieces>>> commands;
   std::size_t size = 0;
   for (const Message& message : messages) {
     try {
-      commands.emplace_back(&message, commandOf(message, nameOf(message), bridge.source, durable_));
+      if (bridge.role == Role::Service && !message.header("Weir-Kind").empty())
+        throw Error("a service may send only events");
+      commands.emplace_back(&message, commandOf(message, address, bridge.source, durable_));
       size += message.body.size();
     } catch (const std::bad_alloc&) {
       throw;
@@ -210,7 +229,7 @@ void Bridges::take(std::span<const Message> messages, const Bridge& bridge, std:
       }
     }
     const StreamPosition& last = messages.back().position;
-    durable.journal.setPosition(address.subject, static_cast<Journal::Number>(last.sequence), last.storedAt);
+    durable.journal.setPosition(bridge.key(), static_cast<Journal::Number>(last.sequence), last.storedAt);
     return http::Response();
   };
   const JobQueue::Job job{isData ? JobQueue::Job::Kind::Grouped : JobQueue::Job::Kind::Write, apply, {}, size};
@@ -226,13 +245,27 @@ void Bridges::take(std::span<const Message> messages, const Bridge& bridge, std:
 }
 
 void Bridges::follow(Bridge& bridge, Bookmark bookmark) {
-  BOOST_SCOPE_EXIT_ALL(&) { --reading_; };
-  const RetryPolicy retryPolicy{{}, [this] { checkStop(); }, durable_.say, [&] { ++bridge.failures; }};
+  struct Dropped {};
+  const auto checkNeed = [&] {
+    checkStop();
+    if (bridge.isDropped) throw Dropped{};
+  };
+  const auto countFailure = [&] {
+    ++bridge.failures;
+    bridge.isConnected = false;
+  };
+  const RetryPolicy retryPolicy{{}, checkNeed, durable_.say, countFailure};
   const std::unique_ptr<Source> source = bridge.address.connector->openSource(
       bridge.address, durable_.options().setup.settings.remote, bookmark, retryPolicy);
   while (true) {
-    const std::vector<Message> messages = source->next();
-    checkStop();
+    std::vector<Message> messages;
+    try {
+      messages = source->next();
+      checkNeed();
+    } catch (const Dropped&) {
+      return source->leave();
+    }
+    bridge.isConnected = true;
     bridge.lag = static_cast<std::int64_t>(source->backlog() + messages.size());
     for (auto first = messages.begin(); first != messages.end();) {
       const auto end = std::max(first + 1, std::find_if(first, messages.end(), isRuleFile));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <set>
 #include <thread>
 
@@ -31,25 +31,39 @@ class Bridges {
   /// The job queue must be working, or closed for good.
   ~Bridges();
 
+  /// On the engine's thread, between transactions: subscribes to the services that the deployed requests' plans have,
+  /// and to no others.
+  void followRequests();
+  /// Whether a source has reached this address. For any thread.
+  bool isSubscribed(const Address& address) const;
   /// Takes no more input, and sends what is owed for a few seconds more.
   void windDown();
   bool isDone() const { return running_ == 0; }
   /// Throws what has ended a thread, if anything has.
   void rethrow();
-  /// The sources and then the sinks. It is for any thread, and waits for none.
+  /// The sources and then the sinks. It is for any thread.
   std::vector<Figures> figures() const;
 
  private:
   struct Stopped {};
+  enum class Role { Input, Service, Sink };
   struct Bridge {
+    /// Under which the journal has its position.
+    std::string key() const;
+
+    Role role = Role::Input;
     Address address;
-    std::size_t source = 0;         ///< its number in the Setup; 0 for a sink
+    std::size_t source = 0;         ///< its number in the Setup; a service has the options of posts
     std::set<std::string> targets;  ///< of the letters that a sink gets
     std::atomic<std::uint64_t> messages = 0;
     std::atomic<std::uint64_t> failures = 0;
     std::atomic<std::uint64_t> setAside = 0;
     std::atomic<std::int64_t> lag = 0;
     bool hasLetters = true;  ///< under mutex_
+    std::atomic<bool> isConnected = false;
+    std::atomic<bool> isDropped = false;  ///< no request needs the service any more
+    std::atomic<bool> isRunning = false;
+    std::thread thread;
   };
   /// A sink's next letters.
   struct Bundle {
@@ -59,10 +73,14 @@ class Bridges {
     bool isAtEnd = false;
   };
 
+  Bridge& add(Role role, Address address);
+  Bookmark bookmarkOf(const Bridge& bridge);
+  void subscribe(Address address);
   void addSinks();
   /// On the engine's thread: adds the letters that have been committed since the last call to their sinks' lag.
   void countLetters();
-  void start(std::function<void()> work);
+  void start(Bridge& bridge, std::function<void()> work);
+  /// Returns when the bridge is dropped.
   void follow(Bridge& bridge, Bookmark bookmark);
   /// Stores messages that are all data, or one that is a rule file, and adds the numbers of those that it skips.
   void take(std::span<const Message> messages, const Bridge& bridge, std::set<std::uint64_t>& skipped);
@@ -78,14 +96,15 @@ class Bridges {
   DurableEngine& durable_;
   JobQueue& jobs_;
   const std::uint64_t sender_;
-  std::deque<Bridge> bridges_;  ///< fixed before the first thread starts
+  std::list<Bridge> bridges_;  ///< changed only by the engine's thread, under mutex_
+  std::optional<std::uint64_t> reviewedCommits_;
+  std::chrono::steady_clock::time_point nextReview_;
   Journal::Number counted_ = 0;
-  std::vector<std::thread> threads_;
   std::atomic<int> running_ = 0;
   std::atomic<int> reading_ = 0;  ///< the sources among those
   std::atomic<bool> isStopping_ = false;
   std::atomic<std::chrono::steady_clock::time_point> sendsUntil_{std::chrono::steady_clock::time_point::max()};
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::exception_ptr failure_;
 };

@@ -3,6 +3,7 @@
 #include "apps/compose/composer.hpp"
 #include "apps/compose/documents.hpp"
 #include "apps/compose/writing.hpp"
+#include "apps/durable/groundings.hpp"
 #include "apps/server/routes.hpp"
 
 namespace weir::engine {
@@ -15,14 +16,35 @@ std::uint64_t deployedNumber(DurableEngine& durable, const std::string& name) {
   return number;
 }
 
-Json requestJson(std::uint64_t number, const Deployments& deployments) {
-  const Deployments::Deployment& deployment = deployments.all().at(number);
+Json requestJson(std::uint64_t number, DurableEngine& durable, const Bridges& bridges) {
+  const Deployments::Deployment& deployment = durable.machine().deployments().all().at(number);
   Json object{{"id", number},
               {"results", fmt::format("/requests/{}/results", number)},
               {"rules", "/rules/" + Deployments::fileOf(number)}};
   object.update(deployment.planJson());
   if (!deployment.violation.empty()) object["violation"] = deployment.violation;
+  for (const Grounding& grounding : groundingsOf(deployment.plan, durable.engine())) {
+    Json entry{{"service", grounding.service.substr(1, grounding.service.size() - 2)}, {"address", grounding.shown}};
+    if (grounding.address) {
+      entry["state"] = bridges.isSubscribed(*grounding.address) ? "subscribed" : "connecting";
+    } else {
+      entry.update({{"state", "refused"}, {"reason", grounding.obstacle}});
+    }
+    object["subscriptions"].push_back(std::move(entry));
+  }
   return object;
+}
+
+/// One warning for all, since a plan may have hundreds of services on one host.
+void warnOfRefusals(std::uint64_t number, DurableEngine& durable, StateMachine::Outcome& outcome) {
+  for (const Grounding& grounding :
+       groundingsOf(durable.machine().deployments().all().at(number).plan, durable.engine())) {
+    if (grounding.address) continue;
+    durable.say(outcome.warnings.emplace_back(
+        fmt::format("request {}: warning: the service {} is not subscribed to at {}, so its events must be posted; {}",
+                    number, grounding.service, grounding.shown, grounding.obstacle)));
+    return;
+  }
 }
 
 /// The latest reading of a leaf, as rules/services.rq keeps it.
@@ -80,11 +102,12 @@ void postRequest(Call& call) {
   if (call.flag("once"))
     return call.submit(JobQueue::Job::Kind::Read,
                        [command](DurableEngine& durable) { return answerOnce(durable.machine(), command); });
-  const auto deploy = [command](DurableEngine& durable) mutable {
-    const StateMachine::Outcome outcome = durable.apply(command);
+  const auto deploy = [command, &bridges = call.context.bridges.value()](DurableEngine& durable) mutable {
+    StateMachine::Outcome outcome = durable.apply(command);
     const Deployments& deployments = durable.machine().deployments();
     const std::uint64_t number = deployments.numberOf(command.name);
-    http::Response response = jsonReply(http::kCreated, requestJson(number, deployments), outcome);
+    warnOfRefusals(number, durable, outcome);
+    http::Response response = jsonReply(http::kCreated, requestJson(number, durable, bridges), outcome);
     response.headers.emplace_back("Location", fmt::format("/requests/{}", number));
     return response;
   };
@@ -92,10 +115,10 @@ void postRequest(Call& call) {
 }
 
 void listRequests(Call& call) {
-  call.submit(JobQueue::Job::Kind::Read, [](DurableEngine& durable) {
+  call.submit(JobQueue::Job::Kind::Read, [&bridges = call.context.bridges.value()](DurableEngine& durable) {
     const Deployments& deployments = durable.machine().deployments();
     Json all = Json::array();
-    for (const auto& entry : deployments.all()) all.push_back(requestJson(entry.first, deployments));
+    for (const auto& entry : deployments.all()) all.push_back(requestJson(entry.first, durable, bridges));
     return http::Response::json(http::kOk, jsonLines(all));
   });
 }
@@ -105,12 +128,13 @@ void getRequest(Call& call) {
   for (int format = 0; format <= static_cast<int>(GraphFormat::RdfXml); ++format)
     types.push_back(mediaTypeOf(static_cast<GraphFormat>(format)));
   const std::string type(types[call.request.preferred(types).value_or(0)]);
-  call.submit(JobQueue::Job::Kind::Read, [name = call.name, type](DurableEngine& durable) {
+  call.submit(JobQueue::Job::Kind::Read, [name = call.name, type,
+                                          &bridges = call.context.bridges.value()](DurableEngine& durable) {
     const std::uint64_t number = deployedNumber(durable, name);
     const Deployments& deployments = durable.machine().deployments();
     const Deployments::Deployment& own = deployments.all().at(number);
     const std::optional<GraphFormat> format = graphFormatOfMediaType(type);
-    if (!format) return jsonReply(http::kOk, requestJson(number, deployments));
+    if (!format) return jsonReply(http::kOk, requestJson(number, durable, bridges));
     return http::Response{http::kOk, type,
                           compose::converted(compose::descriptionOf(own.request, own.plan, own.service.iri), *format)};
   });

@@ -25,6 +25,7 @@ struct Endpoint {
 constexpr std::array kRoutes{
     Endpoint{"POST", "/events", postEvents, Endpoint::kParsesData},
     Endpoint{"GET", "/events", getEvents},
+    Endpoint{"GET", "/channels", listChannels},
     Endpoint{"POST", "/clock", postClock},
     Endpoint{"GET", "/rules", listRules},
     Endpoint{"GET", "/rules/*", getRules},

@@ -59,6 +59,7 @@ void route(RouteContext& context, http::Request request, Permission granted, htt
 
 void postEvents(Call& call);
 void getEvents(Call& call);
+void listChannels(Call& call);
 void listRules(Call& call);
 void getRules(Call& call);
 void putRules(Call& call);

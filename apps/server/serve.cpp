@@ -51,7 +51,10 @@ class Server {
                        handler());
       log_.say("weir: listening on " + listener_->url());
     }
-    for (; !isStopped_(); bridges_->rethrow()) jobs_.work();
+    for (; !isStopped_(); bridges_->rethrow()) {
+      jobs_.work();
+      bridges_->followRequests();
+    }
     drain();
   }
 

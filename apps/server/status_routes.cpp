@@ -111,7 +111,8 @@ void addServerMetrics(RouteContext& context, DurableEngine& durable, Exposition&
   out.add("weir_checkpoints_total", "Checkpoints made.", durable.tallies.checkpoints);
   out.add("weir_replayed_entries_total", "Entries of the log that had to be applied again.", durable.tallies.replayed);
   out.add("weir_storage_full", "1 while changes are refused for want of room.", context.jobs.isDiskFull() ? 1 : 0);
-  out.add("weir_outbox_messages", "Messages that NATS has not stored yet.", durable.journal.outboxSize());
+  out.add("weir_outbox_messages", "Results that their broker or webhook has not taken yet.",
+          durable.journal.outboxSize());
   out.add("process_resident_memory_bytes", "Memory in use.", pages * sysconf(_SC_PAGESIZE));
 }
 

@@ -13,10 +13,16 @@ Batch::Batch(Engine& engine, std::unique_ptr<parser::PieceReader> reader, GraphF
       lastScope_(scope) {
   engine.adopt(options);
   const auto warn = [this](const std::string& warning) { warnings_.push_back(warning); };
-  UnitReader all(
-      std::move(reader),
-      {options.unit, engine.graphOf(options), options.scopesBlanksToUnit, {}, warn, format == GraphFormat::NQuads},
-      engine.terms(), lastScope_);
+  UnitReader all(std::move(reader),
+                 {options.unit,
+                  engine.graphOf(options),
+                  options.scopesBlanksToUnit,
+                  {},
+                  warn,
+                  format == GraphFormat::NQuads,
+                  true,
+                  options.topic},
+                 engine.terms(), lastScope_);
   const Stamps& stamps = engine.runtime_.timeline.stamps;
   while (all.next())
     units_->push_back({all.quads(), all.place(), options.isBackground ? Stamps::Stamp{} : stamps.stampOf(all.quads())});

@@ -64,7 +64,8 @@ void Input::start(std::unique_ptr<parser::PieceReader> reader, bool isLineBased,
                               [this](const auto& prefix, const auto& iri) { engine_.addPrefix(prefix, iri); },
                               [this](const std::string& warning) { engine_.say(warning); },
                               isLineBased,
-                              waits};
+                              waits,
+                              options_.topic};
   reader_ = std::make_unique<UnitReader>(std::move(reader), std::move(reading), engine_.terms(), scopes);
   unitPolicy_ = engine_.unitPolicyOf(options_);
   if (engine_.shards_ != nullptr) intake_ = std::make_shared<const Intake>(Intake{options_, unitPolicy_, name_});

@@ -44,6 +44,8 @@ struct InputOptions {
   std::optional<Nanoseconds> holdJump;
   std::optional<double> replay;  ///< the multiple of its own speed at which its units are taken
 
+  std::string topic;  ///< of the MQTT message that the input is
+
   /// Whether time or later units take its units away.
   bool retiresUnits() const { return !ttls.empty() || !latestBy.empty(); }
   /// The IRI that one of these options means. Every front end expands its options here.

@@ -77,7 +77,7 @@ class Fetch {
       const long status = transfer->awaitStatus();
       if (status / 100 == 2) return replyOf(std::move(transfer), status);
       // Reading the body to its end also leaves the connection fit for the next request.
-      const std::string refusal = describe(*transfer, status);
+      const std::string refusal = describeReply(*transfer, status, credentials_);
       if (status == kTooManyRequests || status == kServiceUnavailable) {
         backOff(transfer->retryAfter(), refusal);
         continue;
@@ -116,17 +116,6 @@ class Fetch {
     }
     reply.body = std::move(transfer);
     return reply;
-  }
-
-  std::string describe(HttpTransfer& transfer, long status) const {
-    constexpr std::size_t kMostRead = 16384;
-    std::string body = transfer.startOfBody(kMostRead);
-    if (transfer.header("Content-Type").starts_with("text/html")) body = withoutMarkup(body);
-    const std::string words = quoteServer(std::move(body), credentials_);
-    std::string text = fmt::format("<{}> answered with status {}", request_.address, status);
-    if (!words.empty()) text += ": " + words;
-    if (status == kUnauthorized && !credentials_) text += "; give a password or a token with --credentials";
-    return text;
   }
 
   /// Waits until the next try is due, or throws if there is to be none.
@@ -182,6 +171,17 @@ std::optional<GraphFormat> HttpReply::format(std::string_view asked) const {
   if (const std::optional<GraphFormat> named = graphFormatOfMediaType(mediaType)) return named;
   if (const std::optional<GraphFormat> named = inputFormatNamed(suffixOf(address))) return named;
   return inputFormatNamed(suffixOf(asked));
+}
+
+std::string describeReply(HttpTransfer& transfer, long status, const std::optional<Credentials>& credentials) {
+  constexpr std::size_t kMostRead = 16384;
+  std::string body = transfer.startOfBody(kMostRead);
+  if (transfer.header("Content-Type").starts_with("text/html")) body = withoutMarkup(body);
+  const std::string words = quoteServer(std::move(body), credentials);
+  std::string text = fmt::format("{} answered with status {}", transfer.name(), status);
+  if (!words.empty()) text += ": " + words;
+  if (status == kUnauthorized && !credentials) text += "; give a password or a token with --credentials";
+  return text;
 }
 
 HttpReply fetch(HttpRequest request, const RemoteAccess& access, const OnWait& onWait) {

@@ -13,8 +13,12 @@ namespace weir::engine {
 struct HttpRequest {
   std::string address;
   std::string accept;
-  std::optional<std::string> form;  ///< makes it a POST
-  bool isStream = false;            ///< once the reply's headers have come, it may take any time
+  std::optional<std::string> form;        ///< makes it a POST
+  bool isStream = false;                  ///< once the reply's headers have come, it may take any time
+  std::vector<std::string> headers = {};  ///< further ones, a line each
+  std::string shown = {};                 ///< what messages call the server, if not by its address
+
+  std::string name() const { return shown.empty() ? "<" + address + ">" : shown; }
 };
 
 struct HttpReply {
@@ -26,6 +30,11 @@ struct HttpReply {
   /// By the media type, or else by the suffix of the address that answered or of the one that was asked for.
   std::optional<GraphFormat> format(std::string_view asked) const;
 };
+
+class HttpTransfer;
+
+/// A reply's status and the start of its body, fit for one line of a message.
+std::string describeReply(HttpTransfer& transfer, long status, const std::optional<Credentials>& credentials);
 
 /// Waits for the headers of a successful reply. It follows the redirects that are allowed, and tries again after 429
 /// and 503, all within the timeout. `access` must outlast the reply. Throws Error.

@@ -19,6 +19,7 @@ HttpTransfer::HttpTransfer(HttpRequest request, const std::optional<Credentials>
       easy_(curl_easy_init(), curl_easy_cleanup) {
   if (!easy_) throw std::bad_alloc();
   addHeader("Accept: " + request_.accept);
+  for (const std::string& line : request_.headers) addHeader(line);
   if (credentials && credentials->kind == Credentials::Kind::Token) {
     addHeader("Authorization: Bearer " + credentials->secret);
   } else if (credentials) {
@@ -134,11 +135,12 @@ void HttpTransfer::advanceUntil(const std::function<bool()>& condition, HttpPool
 }
 
 void HttpTransfer::fail() const {
-  if (!isDone_) throw parser::Error(fmt::format("<{}> did not answer in time (--remote-timeout)", request_.address));
+  if (!isDone_) throw parser::Error(fmt::format("{} did not answer in time (--remote-timeout)", name()));
   std::string cause = curl_easy_strerror(result_);
   if (result_ == CURLE_WRITE_ERROR) cause = "too much of it unpacks at once";
   if (result_ == CURLE_PEER_FAILED_VERIFICATION) cause += "; if an authority of your own has signed it, give --ca-file";
-  throw parser::Error(fmt::format("<{}> could not be read: {}", request_.address, cause));
+  throw parser::Error(
+      fmt::format("{} could not be {}: {}", name(), request_.shown.empty() ? "read" : "reached", cause));
 }
 
 }  // namespace weir::engine

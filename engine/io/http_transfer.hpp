@@ -15,6 +15,7 @@ class HttpTransfer final : public parser::ByteSource {
   HttpTransfer& operator=(const HttpTransfer&) = delete;
   ~HttpTransfer() override;
 
+  std::string name() const { return request_.name(); }
   /// Waits for the reply's headers, and gives its status. Throws Error.
   long awaitStatus();
   /// These are empty, or zero, if the reply has none.

@@ -36,6 +36,11 @@ RemoteAccess::RemoteAccess() : pool_(std::make_shared<HttpPool>()) {}
 
 void RemoteAccess::allow(const std::string& prefix) { prefixes_.push_back(withoutCredentials(prefix)); }
 
+bool RemoteAccess::allows(const std::string& address) const {
+  const std::optional<Url> url = Url::parse(address);
+  return url && std::ranges::any_of(prefixes_, [&](const std::string& prefix) { return isCovered(*url, prefix); });
+}
+
 std::string RemoteAccess::check(const std::string& address) const {
   const std::optional<Url> sent = isRemote(address) ? Url::parse(address) : std::nullopt;
   if (!sent && isRemote(address) && address.find('@') != std::string::npos) {
@@ -45,8 +50,7 @@ std::string RemoteAccess::check(const std::string& address) const {
   }
   const std::string shown = parser::excerpt(withoutCredentials(address));
   if (!sent) throw parser::Error(fmt::format("<{}> is not an http or https address", shown));
-  if (std::none_of(prefixes_.begin(), prefixes_.end(),
-                   [&](const std::string& prefix) { return isCovered(*sent, prefix); })) {
+  if (!allows(address)) {
     throw parser::Error(fmt::format("<{}> may not be reached; allow it with --allow-remote=PREFIX", shown));
   }
   return sent->text;

@@ -27,6 +27,8 @@ class RemoteAccess {
   /// --allow-remote. A prefix ends at a boundary of the host and port, so `http://a.example` does not cover
   /// `http://a.example.net`. A user and a password count neither in a prefix nor in an address.
   void allow(const std::string& prefix);
+  /// Of an address of any scheme.
+  bool allows(const std::string& address) const;
   /// The address as it will be sent. Throws Error if it is not allowed.
   std::string check(const std::string& address) const;
 

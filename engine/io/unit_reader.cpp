@@ -1,6 +1,7 @@
 #include "engine/io/unit_reader.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include "engine/io/decompression.hpp"
 #include "engine/io/rdfxml_reader.hpp"
@@ -125,7 +126,9 @@ bool UnitReader::readBlock() {
       if (isStarved_) return false;
       if (!reader_->next(piece_)) break;
       takePiece();
-      if (piece_.endsBlock) return true;
+      if (!piece_.endsBlock) continue;
+      if (!options_.topic.empty()) addTopic();
+      return true;
     }
   } catch (const parser::SyntaxError&) {
     block_.clear();
@@ -133,7 +136,23 @@ bool UnitReader::readBlock() {
     throw;
   }
   isDone_ = true;
+  if (!options_.topic.empty()) addTopic();
   return options_.unit == UnitKind::Document || !block_.empty();
+}
+
+void UnitReader::addTopic() {
+  std::set<std::pair<Id, Id>> passed;  // a graph, and a node in it that is inside another or has the topic already
+  for (const Quad& quad : block_) passed.emplace(quad[kGraph], quad[kObject]);
+  const Id property = terms_.iri("urn:weir:topic");
+  const Id topic = terms_.string(options_.topic);
+  const std::size_t size = block_.size();
+  for (std::size_t i = 0; i < size; ++i) {
+    const Quad quad = block_[i];
+    if (passed.emplace(quad[kGraph], quad[kSubject]).second)
+      block_.push_back({quad[kSubject], property, topic, quad[kGraph]});
+  }
+  // In a cycle no node is outermost.
+  if (size > 0 && block_.size() == size) block_.push_back({block_[0][kSubject], property, topic, block_[0][kGraph]});
 }
 
 /// The block was read in the scope of an element, but has turned out to start another.

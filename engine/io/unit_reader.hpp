@@ -30,6 +30,7 @@ class UnitReader final : private Root {
     std::function<void(const std::string&)> onWarning;
     bool isLineBased = false;  ///< as N-Quads is, where an element's graph is a run of blocks
     bool waits = true;         ///< if not, next() gives up as soon as the reader is not ready
+    std::string topic = {};    ///< of the message that is read; each block's outermost subjects get it as weir:topic
   };
 
   /// `scopes` numbers the scopes of blank nodes across all inputs.
@@ -58,6 +59,7 @@ class UnitReader final : private Root {
   bool readBlock();
   bool readElement();
   void rescopeBlock();
+  void addTopic();
   void takePiece();
   bool canSkim() const;
   void skim();

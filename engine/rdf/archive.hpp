@@ -43,6 +43,8 @@ class Archive {
   /// Transfers a record through `body`, which gets an archive for it. Format 1 has only the contents.
   void record(std::string_view tag, const std::function<void(Archive&)>& body);
 
+  /// Of one that reads from bytes that it was given whole.
+  bool isAtEnd() const { return at_ == bytes_.size(); }
   /// What has been written, less the parts that have been given out.
   std::string take() { return std::exchange(bytes_, {}); }
 

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import datetime
+import json
 import math
 import random
 import sys
@@ -34,6 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sensors", type=argparse.FileType(), help="a CSV file with the column `sensor` (default: those of model.ttl)")
     parser.add_argument("--faults", type=argparse.FileType("w"), help="where to list the planted faults, as CSV")
+    parser.add_argument("--json", action="store_true", help="write a line of JSON for each reading, as a device would publish it")
     parser.add_argument("--days", type=int, default=1)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -46,7 +48,8 @@ def main() -> None:
     if options.faults:
         csv.writer(options.faults).writerows([("rule", "sensor"), *((kind, sensor) for (sensor, _), (kind, _) in planted.items())])
 
-    print("PREFIX : <http://example.org/> PREFIX sosa: <http://www.w3.org/ns/sosa/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>")
+    if not options.json:
+        print("PREFIX : <http://example.org/> PREFIX sosa: <http://www.w3.org/ns/sosa/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>")
     last: dict[str, float] = {}
     for number in range(options.days * READINGS_A_DAY + 1):
         time = (START + datetime.timedelta(minutes=5 * number)).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -58,7 +61,9 @@ def main() -> None:
                 value = faulty(kind, number - start, usual, last[sensor])
             else:
                 last[sensor] = usual
-            if value is not None:
+            if value is not None and options.json:
+                print(json.dumps({"madeBySensor": sensor, "hasSimpleResult": round(value, 2), "resultTime": time}))
+            elif value is not None:
                 sys.stdout.write(f":reading-{number}-{place} {{ [] sosa:madeBySensor <{sensor}> ; sosa:hasSimpleResult {value:.2f} ; "
                                  f'sosa:resultTime "{time}"^^xsd:dateTime }}\n')
 

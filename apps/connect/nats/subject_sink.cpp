@@ -149,7 +149,9 @@ void SubjectSink::publish(std::span<const Message> messages, std::vector<Verdict
       obstacle = refusal;
     } else {
       doubts_.erase(messages[i].id);
-      verdicts.push_back(refusal ? Verdict(refusal->what()) : std::nullopt);
+      verdicts.push_back(refusal
+                             ? Verdict(fmt::format("{}; raise the limit, or have the rule give less", refusal->what()))
+                             : std::nullopt);
     }
   }
   if (!obstacle) return;

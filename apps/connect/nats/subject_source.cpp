@@ -58,6 +58,7 @@ void SubjectSource::disconnect() {
 
 /// The clocks of two leaders may differ, so times decide only if the last message that was read is no longer there.
 std::uint64_t SubjectSource::findPlace() {
+  if (last_.sequence == 0 && last_.storedAt > 0) return stream_->firstAfter(last_.storedAt, info_) - 1;
   if (last_.sequence == 0 || info_.last == last_) return last_.sequence;
   try {
     const std::optional<Message> same = stream_->messageFrom(last_.sequence);
