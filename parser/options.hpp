@@ -25,7 +25,7 @@ struct Options {
   Limits limits;
 };
 
-/// How the rows of CSV, TSV and JSON Lines are read.
+/// How the rows of CSV, TSV, JSON Lines and JSON are read.
 struct RowOptions {
   // The numbers of these three are part of the stored state.
   enum class Decimal { Unknown = 0, Point = 1, Comma = 2 };
@@ -52,6 +52,8 @@ struct RowOptions {
   /// The text is from the log of a version 1 state, whose release unquoted all TSV, took "# a,b" for a header and
   /// typed each cell by itself.
   bool isFromVersion1 = false;
+  std::string jsonEvents;                   ///< the JSON Pointer of the array of units; also for JSON-LD
+  std::vector<std::string> timeProperties;  ///< whose strings in JSON are times; empty for the usual ones
 };
 
 }  // namespace weir::parser

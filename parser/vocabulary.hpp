@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 /// The IRIs that the grammars themselves produce, or give a meaning.
@@ -23,6 +24,12 @@ constexpr std::string_view kPlayStream = "http://events.event-processing.org/typ
 constexpr std::string_view kPlayEndTime = "http://events.event-processing.org/types/endTime";
 /// C-SPARQL's function for the time of a triple.
 constexpr std::string_view kTimestamp = "http://larkc.eu/csparql/sparql/jena/ext#timestamp";
+
+/// The properties that give a unit's time unless others are named, the preferred one first.
+constexpr std::array<std::string_view, 5> kTimeProperties{
+    "http://www.ontologydesignpatterns.org/cp/owl/eventprocessing.owl#hasEventObjectSamplingTime",
+    "http://www.ontologydesignpatterns.org/cp/owl/eventprocessing.owl#hasEventObjectTime",
+    "http://www.w3.org/ns/sosa/resultTime", "http://www.w3.org/ns/prov#generatedAtTime", kPlayEndTime};
 
 /// Whether a graph of this name belongs to the engine, so that no input may write to it.
 constexpr bool isEngineGraph(std::string_view name) {

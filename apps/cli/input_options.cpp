@@ -22,7 +22,8 @@ void addInput(Script& script, Text path, std::optional<GraphFormat> format, Acti
   if (!format && !isRemote(path) && !hasConnector(path)) {
     throw Error(
         fmt::format("the format of \"{}\" is not known from its suffix; give it with --input-trig, --input-ttl, "
-                    "--input-nq, --input-nt, --input-rdf, --input-csv, --input-tsv or --input-jsonl",
+                    "--input-nq, --input-nt, --input-rdf, --input-csv, --input-tsv, --input-jsonl, --input-json or "
+                    "--input-jsonld",
                     path));
   }
   script.actions.push_back({Kind::Input, options.locate(path), std::move(options), format});
@@ -147,66 +148,67 @@ OptionGroup loadingOptions() {
 }
 
 OptionGroup inputOptions() {
-  return {
-      "Input",
-      {
-          {"input", "it", "FILE", Data,
-           "read .trig .ttl .n3 .nq .nt .rdf .owl .csv .tsv .jsonl, also as .gz .xz .zst; - is TriG",
-           [](Script& script, Text path) { addInput(script, path, {}, script.current); }},
-          inputAs("trig",
-                  "read this format; so do --input-ttl, -turtle, -nq, -n-quads, -nt, -n-triples, -rdf, -csv, -tsv and "
-                  "-jsonl"),
-          inputAs("ttl"),
-          inputAs("turtle"),
-          inputAs("nq"),
-          inputAs("n-quads"),
-          inputAs("nt"),
-          inputAs("n-triples"),
-          inputAs("rdf"),
-          inputAs("csv"),
-          inputAs("tsv"),
-          inputAs("jsonl"),
-          {"input-events", "", "FILE", Data, "read this file by blocks, each added, executed and removed",
-           inputWith(UnitKind::Block, "event")},
-          {"input-elements", "", "FILE", Data, "the same, by named graphs with the statements about their names",
-           inputWith(UnitKind::Element, "event")},
-          {"background", "", "FILE", Data, "read this file whole, as knowledge without a time",
-           inputWith(UnitKind::Document, "add:execute")},
-          inputBy("single", UnitKind::Single, "set the unit to a quad, then read"),
-          inputBy("blocks", UnitKind::Block, "set the unit to a block, then read"),
-          inputBy("document", UnitKind::Document, "set the unit to the document, then read"),
-          {"rdf-input-unit", "", "single|block|document|element", Later, "the unit of later inputs (default block)",
-           [](Script& script, Text unit) {
-             script.current.unit =
-                 static_cast<UnitKind>(value::choice(unit, {"single", "block", "document", "element"}));
-             script.current.isUnitChosen = true;
-           }},
-          {"rdf-operations", "", "A:B", Later, "the policy for each unit (default add:execute)",
-           [](Script& script, Text list) { script.current.policy = Policy::parse(list); }},
-          {"allow-rule-instance-removal", "", "BOOL", Stream,
-           "withdraw a queued instance whose solution is gone (default true)",
-           [](Script& script, Text flag) { script.current.withdraws = value::boolean(flag); }},
-          {"graph", "g", "IRI", Later, "where later inputs' default graph goes; `default` resets it",
-           [](Script& script, Text name) {
-             script.current.graph = name == "default" || name == "DEFAULT" ? "" : value::iri(name);
-           }},
-          {"blank-scope", "", "input|unit", Stream, "how far a blank node's label holds (default input)",
-           [](Script& script, Text scope) {
-             script.current.scopesBlanksToUnit = value::choice(scope, {"input", "unit"}) == 1;
-           }},
-          {"on-error", "", "stop|skip", Stream, "what to do after a malformed unit (default stop)",
-           [](Script& script, Text action) {
-             script.current.skipsErrors = value::choice(action, {"stop", "skip"}) == 1;
-           }},
-          {"noexecute", "", "", Later, "later inputs wait for -e or the end, and then take turns, a unit each",
-           [](Script& script, Text) { script.current.defersInputs = true; }},
-          {"merge", "", "", Later, "the same, but they are merged in the order of their times",
-           [](Script& script, Text) { script.current.defersInputs = script.current.mergesInputs = true; }},
-          {"execute", "e", "", Turn, "read the inputs that wait, and fire what is queued",
-           [](Script& script, Text) {
-             script.actions.push_back({Kind::Execute, {}, script.current});
-           }},
-      }};
+  return {"Input",
+          {
+              {"input", "it", "FILE", Data,
+               "read .trig .ttl .n3 .nq .nt .rdf .owl .jsonld .csv .tsv .json .jsonl, also as .gz .xz .zst; - is TriG",
+               [](Script& script, Text path) { addInput(script, path, {}, script.current); }},
+              inputAs("trig",
+                      "read this format; so do --input-ttl, -turtle, -nq, -n-quads, -nt, -n-triples, -rdf, -csv, -tsv, "
+                      "-json, -jsonl and -jsonld"),
+              inputAs("ttl"),
+              inputAs("turtle"),
+              inputAs("nq"),
+              inputAs("n-quads"),
+              inputAs("nt"),
+              inputAs("n-triples"),
+              inputAs("rdf"),
+              inputAs("csv"),
+              inputAs("tsv"),
+              inputAs("json"),
+              inputAs("jsonl"),
+              inputAs("jsonld"),
+              {"input-events", "", "FILE", Data, "read this file by blocks, each added, executed and removed",
+               inputWith(UnitKind::Block, "event")},
+              {"input-elements", "", "FILE", Data, "the same, by named graphs with the statements about their names",
+               inputWith(UnitKind::Element, "event")},
+              {"background", "", "FILE", Data, "read this file whole, as knowledge without a time",
+               inputWith(UnitKind::Document, "add:execute")},
+              inputBy("single", UnitKind::Single, "set the unit to a quad, then read"),
+              inputBy("blocks", UnitKind::Block, "set the unit to a block, then read"),
+              inputBy("document", UnitKind::Document, "set the unit to the document, then read"),
+              {"rdf-input-unit", "", "single|block|document|element", Later, "the unit of later inputs (default block)",
+               [](Script& script, Text unit) {
+                 script.current.unit =
+                     static_cast<UnitKind>(value::choice(unit, {"single", "block", "document", "element"}));
+                 script.current.isUnitChosen = true;
+               }},
+              {"rdf-operations", "", "A:B", Later, "the policy for each unit (default add:execute)",
+               [](Script& script, Text list) { script.current.policy = Policy::parse(list); }},
+              {"allow-rule-instance-removal", "", "BOOL", Stream,
+               "withdraw a queued instance whose solution is gone (default true)",
+               [](Script& script, Text flag) { script.current.withdraws = value::boolean(flag); }},
+              {"graph", "g", "IRI", Later, "where later inputs' default graph goes; `default` resets it",
+               [](Script& script, Text name) {
+                 script.current.graph = name == "default" || name == "DEFAULT" ? "" : value::iri(name);
+               }},
+              {"blank-scope", "", "input|unit", Stream, "how far a blank node's label holds (default input)",
+               [](Script& script, Text scope) {
+                 script.current.scopesBlanksToUnit = value::choice(scope, {"input", "unit"}) == 1;
+               }},
+              {"on-error", "", "stop|skip", Stream, "what to do after a malformed unit (default stop)",
+               [](Script& script, Text action) {
+                 script.current.skipsErrors = value::choice(action, {"stop", "skip"}) == 1;
+               }},
+              {"noexecute", "", "", Later, "later inputs wait for -e or the end, and then take turns, a unit each",
+               [](Script& script, Text) { script.current.defersInputs = true; }},
+              {"merge", "", "", Later, "the same, but they are merged in the order of their times",
+               [](Script& script, Text) { script.current.defersInputs = script.current.mergesInputs = true; }},
+              {"execute", "e", "", Turn, "read the inputs that wait, and fire what is queued",
+               [](Script& script, Text) {
+                 script.actions.push_back({Kind::Execute, {}, script.current});
+               }},
+          }};
 }
 
 OptionGroup timeOptions() {

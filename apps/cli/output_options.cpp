@@ -37,7 +37,7 @@ Option rowOutput(const std::string& kind, const std::string& variant, std::strin
 
 std::string graphPath(const Script& script, Text path) {
   if (!hasSink(path) && graphFormatNamed(suffixOf(path)) == GraphFormat::RdfXml)
-    throw Error("RDF/XML is only read; write .trig, .ttl, .nq or .nt");
+    throw Error("RDF/XML is only read; write .trig, .ttl, .nq, .nt or .jsonld");
   return outputPath(script, path);
 }
 
@@ -114,16 +114,18 @@ OptionGroup outputOptions() {
           graphOutput("n-quads"),
           graphOutput("nt"),
           graphOutput("n-triples"),
+          graphOutput("jsonld"),
           graphOutput("append"),
           {"select-format", "", "csv|tsv|json|jsonl|xml|table|excel|ttl", Run, "where no suffix tells (default csv)",
            [](Script& script, Text name) {
              script.outputs.selectFormat = static_cast<RowFormat>(
                  value::choice(name, {"csv", "tsv", "json", "jsonl", "xml", "table", "excel", "ttl"}));
            }},
-          {"construct-format", "", "trig|ttl|nq|nt", Run, "where no suffix tells (default trig)",
+          {"construct-format", "", "trig|ttl|nq|nt|jsonld", Run, "where no suffix tells (default trig)",
            [](Script& script, Text name) {
-             script.outputs.constructFormat =
-                 static_cast<GraphFormat>(value::choice(name, {"trig", "ttl", "nq", "nt"}));
+             using enum GraphFormat;
+             constexpr std::array kFormats{TriG, Turtle, NQuads, NTriples, JsonLd};
+             script.outputs.constructFormat = kFormats.at(value::choice(name, {"trig", "ttl", "nq", "nt", "jsonld"}));
            }},
           {"changes", "", "", Run, "SELECT rules also report the rows that stop holding",
            [](Script& script, Text) { script.settings.reportsChanges = true; }},

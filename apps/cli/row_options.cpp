@@ -2,6 +2,7 @@
 
 #include "apps/cli/options.hpp"
 #include "apps/common/option_values.hpp"
+#include "engine/io/json/pointer.hpp"
 #include "engine/rdf/zones.hpp"
 #include "parser/unicode.hpp"
 
@@ -37,11 +38,20 @@ void joinColumns(Script& script, const std::string& text) {
   script.current.rows.joins.emplace_back(name, std::move(parts));
 }
 
+void mapContext(Script& script, const std::string& text) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos || equals + 1 == text.size()) {
+    throw Error(fmt::format("expected URL=FILE, as in https://example.org/context=context.jsonld, but found \"{}\"",
+                            parser::excerpt(text)));
+  }
+  script.settings.contexts.map(text.substr(0, equals), script.current.locate(text.substr(equals + 1)));
+}
+
 }  // namespace
 
 OptionGroup rowOptions() {
   constexpr Option::Scope kStream = Option::Scope::Stream;
-  return {"Rows of CSV, TSV and JSON Lines",
+  return {"Rows of CSV, TSV and JSON, and JSON-LD",
           {
               {"row-base", "", "IRI", kStream, "what the properties for the columns start with",
                [](Script& script, const std::string& base) { script.current.rows.base = value::iri(base); }},
@@ -63,6 +73,14 @@ OptionGroup rowOptions() {
                  script.current.rows.dateOrder =
                      static_cast<RowOptions::DateOrder>(1 + value::choice(order, {"dmy", "mdy"}));
                }},
+              {"json-events", "", "POINTER", kStream,
+               "the units of JSON and JSON-LD are the elements of this array, as in /body/events",
+               [](Script& script, const std::string& pointer) {
+                 json::parsePointer(pointer);
+                 script.current.rows.jsonEvents = pointer;
+               }},
+              {"context", "", "URL=FILE", Option::Scope::Run,
+               "read this JSON-LD context from a file; with a / after both, map a folder; repeatable", mapContext},
           }};
 }
 

@@ -14,6 +14,12 @@ void Command::transfer(Archive& archive) {
   } else {
     rows.isFromVersion1 = true;
   }
+  // No entry from before these formats has these parts.
+  if (format == GraphFormat::Json) archive(rows.jsonEvents, rows.timeProperties);
+  if (format == GraphFormat::JsonLd) {
+    archive(rows.jsonEvents);
+    archive.list(contexts, [&](jsonld::SavedContext& context) { archive(context.url, context.base, context.packed); });
+  }
 }
 
 std::string Command::head() {
@@ -41,7 +47,8 @@ InputOptions Command::inputIn(const Setup& setup) const {
   return input;
 }
 
-static Pieces readCommand(const Command& command, const Setup& setup, bool isLogged) {
+static Pieces readCommand(const Command& command, const Setup& setup, bool isLogged,
+                          const jsonld::ContextAccess& contexts) {
   const parser::Limits& limits = isLogged ? kNoLimits : setup.settings.limits;
   const InputOptions input = command.inputIn(setup);
   parser::ReaderOptions options{{command.name, command.base, setup.settings.instans, limits}};
@@ -49,14 +56,21 @@ static Pieces readCommand(const Command& command, const Setup& setup, bool isLog
   options.tracksPlaces = true;
   options.admitsEngineGraphs = isLogged;
   options.rows = command.rows;
-  return Pieces::read(command.text, command.format, options, !isLogged);
+  return Pieces::read(command.text, command.format, options, contexts, !isLogged);
 }
 
-Pieces readPieces(const Command& command, const Setup& setup) { return readCommand(command, setup, false); }
+Pieces readPieces(Command& command, const Setup& setup) {
+  return readCommand(command, setup, false,
+                     {&setup.settings.contexts, &setup.settings.remote, {}, false, &command.contexts});
+}
 
 Pieces readPiecesAgain(const Command& command, const Setup& setup) {
+  if (command.format == GraphFormat::JsonLd) {
+    const jsonld::ContextLibrary saved = setup.settings.contexts.restoring(command.contexts);
+    return readCommand(command, setup, true, {&saved});
+  }
   try {
-    return readCommand(command, setup, true);
+    return readCommand(command, setup, true, {});
   } catch (const parser::SyntaxError& error) {
     if (!command.isFromVersion1()) throw;
     // That release took an HTML page or other XML for RDF/XML without triples.

@@ -31,6 +31,7 @@ struct Command {
   std::string name;  ///< of the rule file; else what stands for the text in messages
   std::string base;
   parser::RowOptions rows;
+  std::vector<jsonld::SavedContext> contexts;  ///< the remote ones that its JSON-LD uses
   GraphFormat format = GraphFormat::TriG;
   std::size_t source = 0;              ///< its place among the Setup's inputs
   std::optional<std::uint64_t> scope;  ///< of its blank nodes; filled in if it has none
@@ -52,8 +53,8 @@ struct Command {
   InputOptions inputIn(const Setup& setup) const;
 };
 
-/// Parses a command's data, on any thread. Throws Error.
-Pieces readPieces(const Command& command, const Setup& setup);
+/// Parses a command's data, on any thread, and fills in its contexts. Throws Error.
+Pieces readPieces(Command& command, const Setup& setup);
 /// The same for one of the log, which was within the limits of its day.
 Pieces readPiecesAgain(const Command& command, const Setup& setup);
 

@@ -65,7 +65,8 @@ class Pieces::Reader final : public parser::PieceReader {
   std::size_t taken_ = 0;
 };
 
-Pieces Pieces::read(std::string_view text, GraphFormat format, const parser::ReaderOptions& options, bool isBounded) {
+Pieces Pieces::read(std::string_view text, GraphFormat format, const parser::ReaderOptions& options,
+                    const jsonld::ContextAccess& contexts, bool isBounded) {
   const std::uint64_t byOption = std::max(options.limits.unitSize, parser::Limits{}.unitSize) + 8 * text.size();
   // Text that is merely long gets its chance, however low the cap is.
   const std::uint64_t byMemory = memoryForOneInput() + 4 * text.size();
@@ -78,7 +79,8 @@ Pieces Pieces::read(std::string_view text, GraphFormat format, const parser::Rea
                                most == byOption ? "--max-unit-size" : "--max-memory"));
   };
   auto source = decompressed(std::make_unique<parser::StringSource>(text), options.name);
-  const auto reader = makePieceReader(std::make_unique<CheckedSource>(std::move(source), check), format, options);
+  const auto reader =
+      makePieceReader(std::make_unique<CheckedSource>(std::move(source), check), format, options, contexts);
   while (reader->next(piece)) {
     check();
     for (parser::Piece::Term& term : piece.terms) term.hash = Dictionary::hashText(piece.textOf(term));

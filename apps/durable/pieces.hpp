@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "engine/io/formats.hpp"
+#include "engine/io/jsonld/context_library.hpp"
 #include "parser/turtle/reader.hpp"
 
 namespace weir::engine {
@@ -16,7 +17,8 @@ class Pieces {
  public:
   /// Compression, prefixes and lists can make a small text into any amount of data. So if `isBounded`, this throws
   /// TooLarge as soon as the pieces outgrow --max-unit-size or memoryForOneInput(), even within a statement.
-  static Pieces read(std::string_view text, GraphFormat format, const parser::ReaderOptions& options, bool isBounded);
+  static Pieces read(std::string_view text, GraphFormat format, const parser::ReaderOptions& options,
+                     const jsonld::ContextAccess& contexts, bool isBounded);
 
   std::size_t bytes() const;
   /// It must not outlast this.

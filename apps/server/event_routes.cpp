@@ -65,13 +65,14 @@ class HistoryStream final : public http::Stream, public std::enable_shared_from_
 }  // namespace
 
 void postEvents(Call& call) {
-  call.allowOnly({"row-base"});
+  call.allowOnly({"row-base", "json-events"});
   const std::optional<GraphFormat> format = graphFormatOfMediaType(call.request.mediaType());
   if (!format) {
     throw http::Refusal(
         http::kUnsupportedType,
         "the Content-Type must be application/trig, text/turtle, application/n-quads, "
-        "application/n-triples, application/rdf+xml, text/csv, text/tab-separated-values or application/jsonl");
+        "application/n-triples, application/rdf+xml, application/ld+json, text/csv, text/tab-separated-values, "
+        "application/json or application/jsonl");
   }
   const auto parsed =
       std::make_shared<std::pair<Command, Pieces>>(call.command(Command::Kind::Events, "events"), Pieces());
@@ -79,6 +80,8 @@ void postEvents(Call& call) {
   parsed->first.rows = call.context.rowOptionsOf(0);
   if (const std::optional<std::string> base = call.parameters.first("row-base"))
     parsed->first.rows.base = parser::BaseIri(parsed->first.base).resolve(value::iri(*base));
+  if (const std::optional<std::string> pointer = call.parameters.first("json-events"))
+    parsed->first.rows.jsonEvents = *pointer;
   parsed->second = readPieces(parsed->first, call.context.setup);
   const auto apply = [parsed](DurableEngine& durable) {
     const StateMachine::Outcome outcome = durable.apply(parsed->first, parsed->second);

@@ -44,10 +44,10 @@ void checkGraphIsThere(const std::string& graph, const std::vector<Quad>& quads)
 }
 
 GraphFormat checkedRdfFormat(std::optional<GraphFormat> format, std::string_view what) {
-  if (format && *format <= GraphFormat::RdfXml) return *format;
+  if (format && isRdf(*format)) return *format;
   throw http::Refusal(http::kUnsupportedType,
                       fmt::format("the Content-Type of {} must be text/turtle, application/n-triples, "
-                                  "application/rdf+xml, application/trig or application/n-quads",
+                                  "application/rdf+xml, application/ld+json, application/trig or application/n-quads",
                                   what));
 }
 
@@ -71,7 +71,8 @@ std::string mergedFormParts(const Call& call, const Command& whole) {
     if (!part.fileName.empty()) command.name = parser::excerpt(part.fileName);
     // Browsers and curl know no media type for most RDF files.
     const std::optional<GraphFormat> declared = graphFormatOfMediaType(part.type);
-    command.format = checkedRdfFormat(declared ? declared : graphFormatNamed(suffixOf(part.fileName)), "each part");
+    command.format = checkedRdfFormat(
+        declared && declared != GraphFormat::Json ? declared : graphFormatNamed(suffixOf(part.fileName)), "each part");
     if (isCompressed(part.body)) room -= expandedSize(part.body, room);
     const Pieces pieces = readPieces(command, call.context.setup);
     for (UnitReader reader(pieces.reader(), {UnitKind::Document}, terms, scopes); reader.next();) {

@@ -15,8 +15,8 @@ std::size_t preferredType(const http::Request& request, const std::vector<std::s
 
 GraphFormat preferredGraphFormat(const http::Request& request, bool hasNamedGraphs) {
   using enum GraphFormat;
-  std::vector formats{Turtle, NTriples, RdfXml, TriG, NQuads};
-  if (hasNamedGraphs) formats = {TriG, NQuads, Turtle, NTriples, RdfXml};
+  std::vector formats{Turtle, NTriples, RdfXml, TriG, NQuads, JsonLd};
+  if (hasNamedGraphs) formats = {TriG, NQuads, Turtle, NTriples, RdfXml, JsonLd};
   std::vector<std::string_view> types;
   std::transform(formats.begin(), formats.end(), std::back_inserter(types), mediaTypeOf);
   return formats[preferredType(request, types)];

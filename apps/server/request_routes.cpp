@@ -94,7 +94,8 @@ void postRequest(Call& call) {
   call.allowOnly({"once"});
   const std::optional<GraphFormat> format = graphFormatOfMediaType(call.request.mediaType());
   if (!format || format > GraphFormat::RdfXml)
-    throw http::Refusal(http::kUnsupportedType, "the Content-Type must be text/turtle, or another of RDF");
+    throw http::Refusal(http::kUnsupportedType,
+                        "the Content-Type must be text/turtle, or another of RDF except JSON-LD");
   Command command = call.command(Command::Kind::Request, "request");
   command.format = *format;
   // What unfolds to too much is refused here, before it can exhaust the engine's memory.
@@ -127,6 +128,7 @@ void getRequest(Call& call) {
   std::vector<std::string_view> types{"application/json"};
   for (int format = 0; format <= static_cast<int>(GraphFormat::RdfXml); ++format)
     types.push_back(mediaTypeOf(static_cast<GraphFormat>(format)));
+  types.push_back(mediaTypeOf(GraphFormat::JsonLd));
   const std::string type(types[call.request.preferred(types).value_or(0)]);
   call.submit(JobQueue::Job::Kind::Read, [name = call.name, type,
                                           &bridges = call.context.bridges.value()](DurableEngine& durable) {
@@ -134,7 +136,7 @@ void getRequest(Call& call) {
     const Deployments& deployments = durable.machine().deployments();
     const Deployments::Deployment& own = deployments.all().at(number);
     const std::optional<GraphFormat> format = graphFormatOfMediaType(type);
-    if (!format) return jsonReply(http::kOk, requestJson(number, durable, bridges));
+    if (format == GraphFormat::Json) return jsonReply(http::kOk, requestJson(number, durable, bridges));
     return http::Response{http::kOk, type,
                           compose::converted(compose::descriptionOf(own.request, own.plan, own.service.iri), *format)};
   });

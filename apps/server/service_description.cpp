@@ -17,8 +17,9 @@ void describeService(Call& call) {
   sd:supportedLanguage sd:SPARQL10Query, sd:SPARQL11Query, sd:SPARQL11Update ;
   sd:feature sd:BasicFederatedQuery ;
   sd:resultFormat formats:SPARQL_Results_JSON, formats:SPARQL_Results_XML, formats:SPARQL_Results_CSV,
-    formats:SPARQL_Results_TSV, formats:Turtle, formats:N-Triples, formats:RDF_XML, formats:TriG, formats:N-Quads ;
-  sd:inputFormat formats:Turtle, formats:N-Triples, formats:RDF_XML, formats:TriG, formats:N-Quads ;
+    formats:SPARQL_Results_TSV, formats:Turtle, formats:N-Triples, formats:RDF_XML, formats:TriG, formats:N-Quads,
+    formats:JSON-LD ;
+  sd:inputFormat formats:Turtle, formats:N-Triples, formats:RDF_XML, formats:TriG, formats:N-Quads, formats:JSON-LD ;
   sd:defaultDataset [ a sd:Dataset ; sd:defaultGraph [ a sd:Graph ] ] .
 )",
                                          call.request.url());

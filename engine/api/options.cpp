@@ -4,6 +4,7 @@
 #include "engine/api/state.hpp"
 #include "engine/core/libraries.hpp"
 #include "engine/expr/strings.hpp"
+#include "engine/io/json/pointer.hpp"
 #include "parser/iri.hpp"
 #include "parser/unicode.hpp"
 
@@ -15,7 +16,7 @@ using engine::UsageError;
 static_assert(static_cast<int>(Operation::ExecuteRepeatSnapshot) ==
               static_cast<int>(engine::Policy::Operation::ExecuteRepeatSnapshot));
 static_assert(static_cast<int>(Options::Unit::Element) == static_cast<int>(engine::UnitKind::Element));
-static_assert(static_cast<int>(Format::JsonLines) == static_cast<int>(engine::GraphFormat::JsonLines));
+static_assert(static_cast<int>(Format::JsonLd) == static_cast<int>(engine::GraphFormat::JsonLd));
 
 const std::string& checkedIri(const std::string& text, std::string_view field) {
   if (engine::canBeIri(text) && parser::isValidUtf8(text)) return text;
@@ -41,6 +42,12 @@ engine::InputOptions inputOptionsOf(const Options& options) {
   if (options.ttl) input.ttls.emplace_back("", checkedLength(*options.ttl, "ttl"));
   for (const std::string& name : options.latestBy) input.latestBy.push_back(checkedIri(name, "latestBy"));
   if (options.lateness) input.lateness = checkedLength(*options.lateness, "lateness");
+  try {
+    engine::json::parsePointer(options.jsonEvents);
+  } catch (const parser::Error& error) {
+    throw UsageError(fmt::format("Options::jsonEvents: {}", error.what()));
+  }
+  input.rows.jsonEvents = options.jsonEvents;
   return input;
 }
 
@@ -57,6 +64,11 @@ engine::EngineOptions engineOptionsOf(const Options& options) {
   for (const std::string& prefix : options.allowedRemotes) {
     if (!engine::isRemote(prefix)) throw UsageError("Options::allowedRemotes must start with http:// or https://");
     whole.remote.allow(prefix);
+  }
+  try {
+    for (const auto& [url, path] : options.contexts) whole.contexts.map(url, path);
+  } catch (const parser::Error& error) {
+    throw UsageError(fmt::format("Options::contexts: {}", error.what()));
   }
   return whole;
 }

@@ -32,15 +32,18 @@ std::unique_ptr<parser::PieceReader> Engine::readerOf(const std::string& locatio
                                                       const InputOptions& input, const OnWait& onWait, bool isStream) {
   if (!isRemote(location)) {
     const parser::ReaderOptions options = readerOptions(displayName(location), fileIriOf(location), input);
-    return makePieceReader(openFile(location, onWait), format.value_or(GraphFormat::TriG), options);
+    return makePieceReader(openFile(location, onWait), format.value_or(GraphFormat::TriG), options,
+                           {&options_.contexts, &options_.remote, onWait, true});
   }
   const std::string accept =
-      "application/trig, text/turtle, application/n-quads, application/n-triples, application/rdf+xml;q=0.9, */*;q=0.1";
+      "application/trig, text/turtle, application/n-quads, application/n-triples, application/rdf+xml;q=0.9, "
+      "application/ld+json;q=0.8, */*;q=0.1";
   HttpReply reply = fetch({location, accept, {}, isStream}, options_.remote, onWait);
   if (reply.warning) say(*reply.warning);
   if (!format) format = reply.format(location);
   return makePieceReader(std::move(reply.body), format.value_or(GraphFormat::TriG),
-                         readerOptions(displayName(location), reply.address, input));
+                         readerOptions(displayName(location), reply.address, input),
+                         {&options_.contexts, &options_.remote, onWait});
 }
 
 void Engine::push(std::vector<Quad>& quads, const InputOptions& input, const std::string& name) {

@@ -51,7 +51,8 @@ Input::Input(Engine& engine, const InputText& text, InputOptions options)
     : engine_(engine), options_(std::move(options)), name_(text.name), ownScopes_(text.scope.value_or(0)) {
   const bool hasOwnScope = text.scope && !options_.scopesBlanksToUnit;
   start(makePieceReader(std::make_unique<parser::StringSource>(text.text), text.format,
-                        engine.readerOptions(name_, fileIriOf(name_), options_)),
+                        engine.readerOptions(name_, fileIriOf(name_), options_),
+                        {&engine.options().contexts, &engine.options().remote}),
         text.format == GraphFormat::NQuads, true, hasOwnScope ? ownScopes_ : engine.naming_.scopes);
 }
 

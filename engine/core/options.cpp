@@ -18,6 +18,7 @@ std::string InputOptions::expand(const std::string& written, const Prefixes& pre
 parser::RowOptions InputOptions::rowOptions(const Prefixes& prefixes) const {
   parser::RowOptions expanded = rows;
   if (!rows.base.empty()) expanded.base = expand(rows.base, prefixes);
+  for (const std::string& name : timeProperties) expanded.timeProperties.push_back(expand(name, prefixes));
   return expanded;
 }
 

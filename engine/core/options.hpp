@@ -50,7 +50,7 @@ struct InputOptions {
   bool retiresUnits() const { return !ttls.empty() || !latestBy.empty(); }
   /// The IRI that one of these options means. Every front end expands its options here.
   std::string expand(const std::string& written, const Prefixes& prefixes) const;
-  /// `rows`, with its base expanded.
+  /// `rows`, with its base expanded and the time properties filled in.
   parser::RowOptions rowOptions(const Prefixes& prefixes) const;
   /// The same options, for a document of background knowledge.
   InputOptions asBackground() const;
@@ -63,6 +63,7 @@ struct EngineOptions {
   std::optional<std::uint64_t> maxFirings;
   std::uint64_t maxPartialMatches = PatternBoard{}.mostPartial;
   RemoteAccess remote;
+  jsonld::ContextLibrary contexts;
   ServiceClient::Options service;
   Partitioning partitioning;
   std::uint64_t threads = 1;

@@ -1,1 +1,1 @@
-weir_layer(io USES ruleset LIBRARIES PkgConfig::weir_compression PkgConfig::weir_formats Threads::Threads)
+weir_layer(io USES ruleset LIBRARIES PkgConfig::weir_compression PkgConfig::weir_formats simdjson::simdjson Threads::Threads)

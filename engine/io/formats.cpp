@@ -12,9 +12,10 @@
 namespace weir::engine {
 namespace {
 
-constexpr std::array<std::string_view, 8> kMediaTypes{
-    "application/trig",    "text/turtle", "application/n-quads",       "application/n-triples",
-    "application/rdf+xml", "text/csv",    "text/tab-separated-values", "application/jsonl"};
+constexpr std::array<std::string_view, 10> kMediaTypes{
+    "application/trig",    "text/turtle",        "application/n-quads",       "application/n-triples",
+    "application/rdf+xml", "text/csv",           "text/tab-separated-values", "application/jsonl",
+    "application/json",    "application/ld+json"};
 
 template <class Format>
 std::optional<Format> lookUp(std::string_view name, std::initializer_list<std::pair<std::string_view, Format>> table) {
@@ -67,13 +68,14 @@ std::optional<GraphFormat> graphFormatNamed(std::string_view name) {
                                     {"nquads", NQuads},
                                     {"rdf", RdfXml},
                                     {"rdfs", RdfXml},
-                                    {"owl", RdfXml}});
+                                    {"owl", RdfXml},
+                                    {"jsonld", JsonLd}});
 }
 
 std::optional<GraphFormat> inputFormatNamed(std::string_view name) {
   using enum GraphFormat;
-  const auto ofRows =
-      lookUp<GraphFormat>(name, {{"csv", Csv}, {"tsv", Tsv}, {"jsonl", JsonLines}, {"ndjson", JsonLines}});
+  const auto ofRows = lookUp<GraphFormat>(
+      name, {{"csv", Csv}, {"tsv", Tsv}, {"jsonl", JsonLines}, {"ndjson", JsonLines}, {"json", Json}});
   return ofRows ? ofRows : graphFormatNamed(name);
 }
 

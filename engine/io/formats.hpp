@@ -7,9 +7,22 @@
 /// File formats by name, suffix and media type. Case does not matter.
 namespace weir::engine {
 
-/// The last three can only be read. The numbers are part of the stored state.
-enum class GraphFormat { TriG = 0, Turtle = 1, NQuads = 2, NTriples = 3, RdfXml = 4, Csv = 5, Tsv = 6, JsonLines = 7 };
+/// Those from Csv to Json are rows, which can only be read. The numbers are part of the stored state.
+enum class GraphFormat {
+  TriG = 0,
+  Turtle = 1,
+  NQuads = 2,
+  NTriples = 3,
+  RdfXml = 4,
+  Csv = 5,
+  Tsv = 6,
+  JsonLines = 7,
+  Json = 8,
+  JsonLd = 9
+};
 enum class RowFormat { Csv, Tsv, Json, JsonLines, Xml, Table, Excel, Turtle };
+
+constexpr bool isRdf(GraphFormat format) { return format < GraphFormat::Csv || format > GraphFormat::Json; }
 
 /// In lower case and without the dot; for `events.trig.gz`, "trig".
 std::string suffixOf(std::string_view path);

@@ -63,7 +63,7 @@ void GraphWriter::writeGraph(std::span<const Quad> quads) {
   if (format_ == GraphFormat::TriG) out += "}\n";
 }
 
-void GraphWriter::write() {
+void GraphWriter::write(bool areEvents) {
   if (format_ == GraphFormat::Turtle || format_ == GraphFormat::NTriples) {
     for (Quad& quad : quads_)
       hasLostGraphs_ = std::exchange(quad[kGraph], id::kDefaultGraph) != id::kDefaultGraph || hasLostGraphs_;
@@ -72,16 +72,25 @@ void GraphWriter::write() {
   if (format_ == GraphFormat::NQuads || format_ == GraphFormat::NTriples) {
     writeLines();
   } else {
-    for (; prefixes_ != nullptr && declared_ < prefixes_->size(); ++declared_) {
+    for (; !jsonLd_ && prefixes_ != nullptr && declared_ < prefixes_->size(); ++declared_) {
       file_.text += fmt::format("@prefix {}: <{}> .\n", (*prefixes_)[declared_].first, (*prefixes_)[declared_].second);
     }
     for (auto first = quads_.begin(); first != quads_.end();) {
       const auto end =
           std::find_if(first, quads_.end(), [&](const Quad& quad) { return quad[kGraph] != (*first)[kGraph]; });
-      writeGraph({std::exchange(first, end), end});
+      const std::span<const Quad> graph(std::exchange(first, end), end);
+      if (jsonLd_) {
+        jsonLd_->writeGraph(graph, areEvents);
+      } else {
+        writeGraph(graph);
+      }
     }
   }
   quads_.clear();
+}
+
+void GraphWriter::close() {
+  if (jsonLd_) jsonLd_->close();
 }
 
 void GraphWriter::mark(Marks& marks) const {
@@ -96,7 +105,8 @@ std::string graphText(std::span<const Quad> quads, GraphFormat format, const Dic
   words.usePrefixes(prefixes);
   GraphWriter writer(format, words, prefixes, memory);
   for (const Quad& quad : quads) writer.add(quad);
-  writer.write();
+  writer.write(false);
+  writer.close();
   return std::move(memory.text);
 }
 

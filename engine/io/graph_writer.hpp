@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/io/formats.hpp"
+#include "engine/io/jsonld/writer.hpp"
 #include "engine/io/output_file.hpp"
 #include "engine/rdf/term_writer.hpp"
 
@@ -19,11 +20,17 @@ class GraphWriter {
  public:
   /// With `prefixes`, which may grow, each is declared before it is first needed.
   GraphWriter(GraphFormat format, const TermWriter& terms, const Prefixes* prefixes, OutputFile& file)
-      : format_(format), terms_(terms), prefixes_(prefixes), file_(file) {}
+      : format_(format), terms_(terms), prefixes_(prefixes), file_(file) {
+    if (format == GraphFormat::JsonLd) jsonLd_.emplace(terms, file);
+  }
 
   void add(const Quad& quad) { quads_.push_back(quad); }
   bool isEmpty() const { return quads_.empty(); }
-  void write();
+  /// With `areEvents`, a reader is to get the default graph's quads of one write as one block, if the format can do
+  /// that.
+  void write(bool areEvents = true);
+  /// After the last write.
+  void close();
   /// Whether the format has made it leave out the name of a graph.
   bool hasLostGraphs() const { return hasLostGraphs_; }
   void mark(Marks& marks) const;
@@ -37,6 +44,7 @@ class GraphWriter {
   const Prefixes* prefixes_;
   std::size_t declared_ = 0;
   OutputFile& file_;
+  std::optional<jsonld::Writer> jsonLd_;
   std::vector<Quad> quads_;
   bool hasLostGraphs_ = false;
 };

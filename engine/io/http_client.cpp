@@ -168,9 +168,12 @@ class Fetch {
 }  // namespace
 
 std::optional<GraphFormat> HttpReply::format(std::string_view asked) const {
-  if (const std::optional<GraphFormat> named = graphFormatOfMediaType(mediaType)) return named;
+  // Servers call JSON-LD and JSON Lines application/json too, so a suffix says more than that type.
+  const std::optional<GraphFormat> declared = graphFormatOfMediaType(mediaType);
+  if (declared && declared != GraphFormat::Json) return declared;
   if (const std::optional<GraphFormat> named = inputFormatNamed(suffixOf(address))) return named;
-  return inputFormatNamed(suffixOf(asked));
+  const std::optional<GraphFormat> named = inputFormatNamed(suffixOf(asked));
+  return named ? named : declared;
 }
 
 std::string describeReply(HttpTransfer& transfer, long status, const std::optional<Credentials>& credentials) {

@@ -194,8 +194,8 @@ void Outputs::onQuads(const RuleInfo& rule, std::span<const Quad> quads) {
   for (const Quad& quad : quads) destination->graphs->add(quad);
 }
 
-void Outputs::write(GraphWriter& writer) {
-  writer.write();
+void Outputs::write(GraphWriter& writer, bool areEvents) {
+  writer.write(areEvents);
   if (writer.hasLostGraphs() && !std::exchange(hasWarned_, true)) {
     warn_("warning: Turtle and N-Triples have no graph names, so those are left out; TriG and N-Quads keep them");
   }
@@ -215,7 +215,8 @@ void Outputs::dump(const std::string& path, const std::vector<Quad>& quads) {
   const bool isShared = files_.contains(path) || path == "-";
   const std::unique_ptr<GraphWriter> writer = makeGraphWriter(path, {}, false);
   for (const Quad& quad : quads) writer->add(quad);
-  write(*writer);
+  write(*writer, false);
+  writer->close();
   if (!isShared) files_.extract(path).mapped()->close();
 }
 
@@ -243,6 +244,10 @@ void Outputs::finish() {
       writeBoolean(sheet.format, false, sheet.file->text);
     }
   }
+  for (auto& entry : graphs_) {
+    if (entry.second) attempt([&] { entry.second->close(); });
+  }
+  if (late_) attempt([&] { late_->close(); });
   for (auto& entry : files_) attempt([&] { entry.second->close(); });
   if (failure) std::rethrow_exception(failure);
 }

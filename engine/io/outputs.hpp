@@ -98,7 +98,7 @@ class Outputs final : public ResultSink, private Root {
                                                bool appends);
   Destination* destinationOf(const RuleInfo& rule);
   void writeCells(Sheet& sheet, const Destination& destination, bool isAdded);
-  void write(GraphWriter& writer);
+  void write(GraphWriter& writer, bool areEvents = true);
   void writeGathered();
 
   Dictionary& terms_;

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 #include "engine/io/decompression.hpp"
+#include "engine/io/json/reader.hpp"
+#include "engine/io/jsonld/reader.hpp"
 #include "engine/io/rdfxml_reader.hpp"
 #include "engine/io/tables/row_reader.hpp"
 
@@ -13,13 +15,16 @@ using parser::Piece;
 using parser::TermKind;
 
 std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::ByteSource> source, GraphFormat format,
-                                                     parser::ReaderOptions options) {
+                                                     parser::ReaderOptions options,
+                                                     const jsonld::ContextAccess& contexts) {
   source = decompressed(std::move(source), options.name);
   switch (format) {
     case GraphFormat::RdfXml: return makeRdfXmlReader(std::move(source), options);
     case GraphFormat::Csv:
     case GraphFormat::Tsv: return tables::makeSeparatedReader(std::move(source), options, format == GraphFormat::Tsv);
     case GraphFormat::JsonLines: return tables::makeJsonLinesReader(std::move(source), options);
+    case GraphFormat::Json: return json::makeReader(std::move(source), options);
+    case GraphFormat::JsonLd: return jsonld::makeReader(std::move(source), options, contexts);
     case GraphFormat::TriG: options.syntax = parser::Syntax::TriG; break;
     case GraphFormat::Turtle: options.syntax = parser::Syntax::Turtle; break;
     case GraphFormat::NQuads: options.syntax = parser::Syntax::NQuads; break;

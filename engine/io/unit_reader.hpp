@@ -7,6 +7,7 @@
 #include <exception>
 #include "engine/io/element_assembler.hpp"
 #include "engine/io/formats.hpp"
+#include "engine/io/jsonld/context_library.hpp"
 #include "engine/rdf/dictionary.hpp"
 #include "parser/turtle/reader.hpp"
 
@@ -17,7 +18,8 @@ enum class UnitKind { Single = 0, Block = 1, Document = 2, Element = 3 };
 
 /// A reader for any of the formats, compressed or not.
 std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::ByteSource> source, GraphFormat format,
-                                                     parser::ReaderOptions options);
+                                                     parser::ReaderOptions options,
+                                                     const jsonld::ContextAccess& contexts = {});
 
 /// Turns an input's text into units of quads. Nothing of a block is given out before all of it has been read.
 class UnitReader final : private Root {

@@ -12,18 +12,20 @@
 namespace weir::engine {
 namespace {
 
-Id eventProperty(Dictionary& terms, const char* name) {
-  return terms.iri(std::string("http://www.ontologydesignpatterns.org/cp/owl/eventprocessing.owl#") + name);
+constexpr std::string_view kExpirationTime =
+    "http://www.ontologydesignpatterns.org/cp/owl/eventprocessing.owl#hasEventObjectExpirationTime";
+
+std::vector<Id> usualTimeProperties(Dictionary& terms) {
+  std::vector<Id> properties;
+  properties.reserve(parser::iri::kTimeProperties.size());
+  for (const std::string_view iri : parser::iri::kTimeProperties) properties.push_back(terms.iri(iri));
+  return properties;
 }
 
 }  // namespace
 
 Stamps::Stamps(Dictionary& terms)
-    : terms_(terms),
-      defaults_{eventProperty(terms, "hasEventObjectSamplingTime"), eventProperty(terms, "hasEventObjectTime"),
-                terms.iri("http://www.w3.org/ns/sosa/resultTime"),
-                terms.iri("http://www.w3.org/ns/prov#generatedAtTime"), terms.iri(parser::iri::kPlayEndTime)},
-      expiration_(eventProperty(terms, "hasEventObjectExpirationTime")) {}
+    : terms_(terms), defaults_(usualTimeProperties(terms)), expiration_(terms.iri(kExpirationTime)) {}
 
 Stamps::Stamp Stamps::stampOf(std::span<const Quad> quads) const {
   if (const std::span<const Quad> about = statementsAboutElement(quads, terms_); !about.empty()) {

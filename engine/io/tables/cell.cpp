@@ -88,6 +88,13 @@ std::optional<Cell> readTimeAs(ColumnType type, std::string_view text, DateOrder
 
 }  // namespace
 
+std::optional<std::string> readIri(std::string_view text, const parser::BaseIri& base) {
+  if (text.size() > 2 && text.starts_with('<') && text.ends_with('>')) text = text.substr(1, text.size() - 2);
+  const auto isForbidden = [](char c) { return parser::isForbiddenInIri(static_cast<unsigned char>(c)); };
+  if (std::any_of(text.begin(), text.end(), isForbidden)) return {};
+  return parser::hasScheme(text) ? std::string(text) : base.resolve(text);
+}
+
 Cell readCell(std::string_view text, Habits habits) {
   if (std::optional<Cell> number = readNumber(text, habits.decimal, Expected::No)) return std::move(*number);
   if (std::optional<Cell> time = readTime(text, habits.dateOrder, Expected::No)) return std::move(*time);

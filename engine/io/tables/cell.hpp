@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "parser/iri.hpp"
 #include "parser/options.hpp"
 
 namespace weir::engine::tables {
@@ -68,6 +69,8 @@ enum class Expected { No, Yes };
 /// These give nothing for a text that is no such thing.
 std::optional<Cell> readNumber(std::string_view text, Decimal decimal, Expected expected);
 std::optional<Cell> readTime(std::string_view text, DateOrder order, Expected expected);
+/// With or without < and >.
+std::optional<std::string> readIri(std::string_view text, const parser::BaseIri& base);
 
 Cell readCell(std::string_view text, Habits habits);
 /// Reads a cell of a column with a type of values, which is not String, Iri or Any. The result has that type, or a

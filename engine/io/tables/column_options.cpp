@@ -9,6 +9,17 @@
 
 namespace weir::engine::tables {
 
+std::string rowBaseOf(const parser::RowOptions& options, const std::string& fileBase) {
+  return options.base.empty() ? fileBase.substr(0, fileBase.find('#')) + "#" : options.base;
+}
+
+std::string propertyOf(const parser::RowOptions& options, std::string_view column) {
+  std::string property = options.base;
+  for (const char c : column)
+    property += static_cast<unsigned char>(c) >= 0x80 ? std::string(1, c) : parser::percentEncode({&c, 1});
+  return property;
+}
+
 std::optional<ColumnType> declaredType(const parser::RowOptions& options, std::string_view column) {
   std::optional<ColumnType> ofOthers;
   for (const auto& [name, type] : options.types) {

@@ -3,8 +3,13 @@
 #include "engine/io/tables/cell.hpp"
 #include "engine/io/tables/field.hpp"
 
-/// What --column and --join-columns say of a file's columns.
+/// What --row-base, --column and --join-columns say of a file's columns.
 namespace weir::engine::tables {
+
+/// --row-base, or else the file's base and a #.
+std::string rowBaseOf(const parser::RowOptions& options, const std::string& fileBase);
+/// The base of `options` must be filled in.
+std::string propertyOf(const parser::RowOptions& options, std::string_view column);
 
 std::optional<ColumnType> declaredType(const parser::RowOptions& options, std::string_view column);
 /// As in "an integer".

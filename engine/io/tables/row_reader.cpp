@@ -5,19 +5,13 @@
 #include <cassert>
 #include <utility>
 
+#include "engine/io/tables/cell_messages.hpp"
 #include "engine/io/tables/column_options.hpp"
 #include "parser/unicode.hpp"
 #include "parser/vocabulary.hpp"
 
 namespace weir::engine::tables {
 namespace {
-
-std::string localNameOf(std::string_view column) {
-  std::string name;
-  for (const char c : column)
-    name += static_cast<unsigned char>(c) >= 0x80 ? std::string(1, c) : parser::percentEncode({&c, 1});
-  return name;
-}
 
 parser::Piece::Index addTyped(const Cell& cell, parser::Piece& piece) {
   const std::size_t start = piece.text.size();
@@ -29,7 +23,7 @@ parser::Piece::Index addTyped(const Cell& cell, parser::Piece& piece) {
 
 RowReader::RowReader(std::unique_ptr<parser::ByteSource> source, const parser::ReaderOptions& given)
     : lines(std::move(source), given), options(given), base_(given.base) {
-  if (options.rows.base.empty()) options.rows.base = options.base.substr(0, options.base.find('#')) + "#";
+  options.rows.base = rowBaseOf(options.rows, options.base);
   if (!options.rows.timeZone.empty()) zone_ = zoneNamed(options.rows.timeZone);
 }
 
@@ -42,7 +36,7 @@ void RowReader::checkColumns(std::vector<std::string_view> names, std::uint64_t 
 RowReader::Column& RowReader::columnOf(const Field& field) {
   const auto [at, isNew] = columns_.try_emplace(field.column);
   if (isNew) {
-    at->second = {options.rows.base + localNameOf(field.column),
+    at->second = {propertyOf(options.rows, field.column),
                   declaredType(options.rows, field.column),
                   {options.rows.decimal, options.rows.dateOrder},
                   ColumnProfile(field.column)};
@@ -148,24 +142,14 @@ void RowReader::settleMarkAndOrder(const Field& field, Column& column, Cell& cel
 }
 
 void RowReader::settleZone(const Field& field, Column& column, Cell& cell) {
-  const bool isAbbreviated = cell.doubt == Cell::Doubt::Zone;
-  const std::optional<cctz::time_zone> zone = cell.zone.empty() || isAbbreviated ? zone_ : findZone(cell.zone);
-  if (!zone) return;
-  const LocalTimes::Outcome outcome = column.localTimes.addOffset(cell.text, *zone, isAbbreviated ? cell.zone : "");
-  if (outcome == LocalTimes::Outcome::OtherZone) return;
-  cell.doubt = Cell::Doubt::None;
-  if (outcome == LocalTimes::Outcome::Skipped && !std::exchange(column.hasWarnedOfGap, true)) {
-    warn(field, fmt::format("does not exist in {}, whose clocks went forward then, so it is read as {}", zone->name(),
-                            cell.text));
-  }
+  const std::optional<std::string> remark = tables::settleZone(cell, zone_, column.localTimes);
+  if (remark && !std::exchange(column.hasWarnedOfGap, true)) warn(field, *remark);
 }
 
 parser::Piece::Index RowReader::addIri(const Field& field, parser::Piece& piece) const {
-  std::string_view text = field.text;
-  if (text.size() > 2 && text.starts_with('<') && text.ends_with('>')) text = text.substr(1, text.size() - 2);
-  const auto isForbidden = [](char c) { return parser::isForbiddenInIri(static_cast<unsigned char>(c)); };
-  if (std::any_of(text.begin(), text.end(), isForbidden)) refuseMisfit(field, ColumnType::Iri);
-  return piece.addTerm(parser::TermKind::Iri, parser::hasScheme(text) ? std::string(text) : base_.resolve(text));
+  const std::optional<std::string> iri = readIri(field.text, base_);
+  if (!iri) refuseMisfit(field, ColumnType::Iri);
+  return piece.addTerm(parser::TermKind::Iri, *iri);
 }
 
 std::optional<parser::Piece::Index> RowReader::addValue(const Field& field, Reading& reading, parser::Piece& piece) {
@@ -276,37 +260,18 @@ bool RowReader::next(parser::Piece& piece) {
   return true;
 }
 
-std::string RowReader::about(const Field& field, std::string_view remark) {
-  return fmt::format("\"{}\" in the column \"{}\" {}", parser::excerpt(field.text), parser::excerpt(field.column),
-                     remark);
-}
-
 void RowReader::warn(const Field& field, std::string_view remark) {
-  lines.warnings.emplace_back(lines.error(field.line, field.span, "warning: " + about(field, remark)).what());
+  lines.warnings.emplace_back(
+      lines.error(field.line, field.span, "warning: " + aboutCell(field.text, field.column, remark)).what());
 }
 
 void RowReader::refuse(const Field& field, Cell::Doubt doubt) const {
-  const auto fail = [&](std::string_view cause, std::string_view hint) {
-    return lines.error(field.line, field.span, about(field, cause), hint);
-  };
-  switch (doubt) {
-    case Cell::Doubt::Order:
-      throw fail("is ambiguous: the day or the month may come first", "add --date-order=dmy or --date-order=mdy");
-    case Cell::Doubt::Zone:
-      throw fail("is ambiguous: zones share their abbreviations",
-                 "add a --time-zone that has this abbreviation, or write the offset, as in +01:00");
-    case Cell::Doubt::Invalid:
-      throw fail("is no valid date or time, or has its day and month in another order than the rest",
-                 fmt::format("if the column is text, add --column={}:string", parser::excerpt(field.column)));
-    default:
-      throw fail("is ambiguous: its mark may be a decimal one or group thousands",
-                 "add --decimal=point or --decimal=comma");
-  }
+  const auto [cause, hint] = explain(doubt, field.column);
+  throw lines.error(field.line, field.span, aboutCell(field.text, field.column, cause), hint);
 }
 
 void RowReader::refuseMisfit(const Field& field, ColumnType type) const {
-  throw lines.error(field.line, field.span,
-                    about(field, fmt::format("is not {}, as --column says it must be", describe(type))));
+  throw lines.error(field.line, field.span, aboutCell(field.text, field.column, misfit(type)));
 }
 
 }  // namespace weir::engine::tables

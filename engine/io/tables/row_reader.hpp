@@ -73,7 +73,6 @@ class RowReader : public parser::PieceReader {
   void fill(parser::Piece& piece);
   bool finish(parser::Piece& piece);
 
-  static std::string about(const Field& field, std::string_view remark);
   void warn(const Field& field, std::string_view remark);
   [[noreturn]] void refuse(const Field& field, Cell::Doubt doubt) const;
   [[noreturn]] void refuseMisfit(const Field& field, ColumnType type) const;

@@ -74,4 +74,16 @@ LocalTimes::Outcome LocalTimes::addOffset(std::string& dateTime, const cctz::tim
   return found.kind == Lookup::SKIPPED ? Outcome::Skipped : Outcome::Placed;
 }
 
+std::optional<std::string> settleZone(Cell& cell, const std::optional<cctz::time_zone>& usual, LocalTimes& times) {
+  const bool isAbbreviated = cell.doubt == Cell::Doubt::Zone;
+  const std::optional<cctz::time_zone> zone = cell.zone.empty() || isAbbreviated ? usual : findZone(cell.zone);
+  if (!zone) return {};
+  const LocalTimes::Outcome outcome = times.addOffset(cell.text, *zone, isAbbreviated ? cell.zone : "");
+  if (outcome == LocalTimes::Outcome::OtherZone) return {};
+  cell.doubt = Cell::Doubt::None;
+  if (outcome != LocalTimes::Outcome::Skipped) return {};
+  return fmt::format("does not exist in {}, whose clocks went forward then, so it is read as {}", zone->name(),
+                     cell.text);
+}
+
 }  // namespace weir::engine::tables

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/io/tables/cell.hpp"
 #include "engine/rdf/zones.hpp"
 
 namespace weir::engine::tables {
@@ -40,5 +41,9 @@ class LocalTimes {
   std::uint64_t run_ = 0;          ///< rows in succession that have the last time
   std::uint64_t previousRun_ = 0;  ///< the same for the time before
 };
+
+/// Gives a local time the offset of the zone that it names, or else of `usual`, and lifts the cell's doubt if that
+/// succeeds. Returns a remark if the zone's clocks skipped the time.
+std::optional<std::string> settleZone(Cell& cell, const std::optional<cctz::time_zone>& usual, LocalTimes& times);
 
 }  // namespace weir::engine::tables

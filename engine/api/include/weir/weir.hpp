@@ -53,7 +53,7 @@ struct Result {
   std::optional<Term> time = {};       ///< under --result-time: the clock at the firing
 };
 
-enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml, Csv, Tsv, JsonLines };
+enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml, Csv, Tsv, JsonLines, Json, JsonLd };
 
 /// What is done with a unit of input, as docs/policies.md describes.
 enum class Operation { Add, Remove, ExecuteFirst, ExecuteSnapshot, Execute, ExecuteRepeatSnapshot };
@@ -88,6 +88,10 @@ struct Options {
   /// A unit takes the place of the last one with the same value of one of these properties.
   std::vector<std::string> latestBy = {};
   bool reportsTimes = false;  ///< results have the clock at their firing
+
+  std::string jsonEvents = {};  ///< a JSON Pointer to the array whose elements are the units of JSON and JSON-LD
+  /// The URL of each JSON-LD context, and the file that it is read from. If both end in a slash, they map a folder.
+  std::vector<std::pair<std::string, std::string>> contexts = {};
 };
 
 /// what() is the whole message, with its place.
