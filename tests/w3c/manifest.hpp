@@ -45,6 +45,8 @@ std::string runSyntaxTest(const Entry& test, const std::string& type);
 std::string runQueryTest(const Entry& test);
 std::string runUpdateTest(const Entry& test);
 std::string runSemanticsTest(const Entry& test, bool isPositive);
+/// The same for each toRdf test that applies, by its name. The folder ends in a slash.
+std::map<std::string, std::string> runJsonLdTests(const std::string& folder);
 
 /// The options that load a test's default graph and named graphs.
 std::vector<std::string> datasetOptions(const Document& manifest, const std::string& node);

@@ -69,6 +69,20 @@ TEST_CASE("TriG") { runSuite("TriG", "rdf11/rdf-trig", always); }
 TEST_CASE("N-Triples") { runSuite("N-Triples", "rdf11/rdf-n-triples", always); }
 TEST_CASE("N-Quads") { runSuite("N-Quads", "rdf11/rdf-n-quads", always); }
 TEST_CASE("RDF/XML") { runSuite("RDF/XML", "rdf11/rdf-xml", always); }
+TEST_CASE("JSON-LD") {
+  const std::string folder = WEIR_SUITES "/w3c/json-ld/";
+  if (!fs::exists(folder)) return fmt::print("SKIPPED: JSON-LD, because {} is not there\n", folder);
+  const std::map<std::string, std::string> excused = expectedFailures();
+  const std::map<std::string, std::string> outcomes = runJsonLdTests(folder);
+  int passed = 0;
+  for (const auto& outcome : outcomes) {
+    passed += outcome.second.empty() ? 1 : 0;
+    CHECK_MESSAGE(outcome.second.empty() != excused.contains(outcome.first), outcome.first, ": ",
+                  (outcome.second.empty() ? "listed as a failure, but passes" : outcome.second));
+  }
+  CHECK(passed > 0);
+  fmt::print("JSON-LD: {} of {}\n", passed, outcomes.size());
+}
 TEST_CASE("SPARQL 1.0") { runSuite("SPARQL 1.0", "sparql10", always); }
 TEST_CASE("SPARQL 1.1") {
   runSuite("SPARQL 1.1", "sparql11",
