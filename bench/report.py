@@ -2,6 +2,7 @@
 import argparse
 import html
 
+import formats
 import held
 import kinds
 import serving
@@ -9,7 +10,7 @@ import shards
 import workloads
 from measure import WORK
 
-ALL = workloads.ALL | kinds.ALL | held.ALL | shards.ALL | serving.ALL
+ALL = workloads.ALL | kinds.ALL | formats.ALL | held.ALL | shards.ALL | serving.ALL
 
 
 def markdown(rows: list[list[str]]) -> str:

@@ -49,5 +49,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     add_executable(fuzz_${name} EXCLUDE_FROM_ALL fuzz/${name}.cpp)
     weir_settings(fuzz_${name})
     target_link_libraries(fuzz_${name} PRIVATE weir_fuzzed_parser -fsanitize=fuzzer,address,undefined)
+    target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   endforeach()
+
+  # This one instruments the readers of JSON and JSON-LD, and takes what they call from the build.
+  file(GLOB json_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/engine/io/json*/*.cpp)
+  add_executable(fuzz_json EXCLUDE_FROM_ALL fuzz/json.cpp ${json_sources})
+  weir_settings(fuzz_json)
+  set_target_properties(fuzz_json PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(fuzz_json PRIVATE -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_include_directories(fuzz_json PRIVATE ${PROJECT_SOURCE_DIR})
+  # The library has the same sources, and the instrumented ones come first.
+  target_link_libraries(fuzz_json PRIVATE weir_io -fsanitize=fuzzer,address,undefined)
+  target_link_options(fuzz_json PRIVATE LINKER:--allow-multiple-definition)
 endif()

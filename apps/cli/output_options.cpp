@@ -106,8 +106,8 @@ OptionGroup outputOptions() {
           rowOutput("ask", "ttl"),
           graphOutput("", "where CONSTRUCT and DESCRIBE go"),
           graphOutput("trig",
-                      "the same, in this format; so do --construct-output-ttl, -turtle, -nq, -n-quads, -nt and "
-                      "-n-triples; -append appends"),
+                      "the same, in this format; so do --construct-output-ttl, -turtle, -nq, -n-quads, -nt, "
+                      "-n-triples and -jsonld; -append appends"),
           graphOutput("ttl"),
           graphOutput("turtle"),
           graphOutput("nq"),

@@ -137,12 +137,12 @@ class Features(ConsoleTest):
         page.click("#events-tab")
         page.fill("#row-base", "http://example.org/")
         formats = page.js("$$('#format option').map((option) => option.value)")
-        self.assertEqual(formats, ["TriG", "Turtle", "N-Quads", "N-Triples", "RDF/XML", "CSV", "TSV", "JSON Lines"])
+        self.assertEqual(formats, ["TriG", "Turtle", "N-Quads", "N-Triples", "RDF/XML", "JSON-LD", "CSV", "TSV", "JSON", "JSON Lines"])
         for number, name in enumerate(formats, 1):
             page.fill("#format", name)
             page.click("#post")
             page.shows("#result-range", f"of {number} from")
-        self.assertEqual([row[2] for row in page.cells("#results")], ["?value = 42"] * 8)
+        self.assertEqual([row[2] for row in page.cells("#results")], ["?value = 42"] * 10)
 
         page.write("events", '{"value": 1}\n{"value": }')
         page.fill("#format", "CSV")

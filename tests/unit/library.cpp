@@ -79,6 +79,17 @@ TEST_CASE("typed options set the policy, entailment and time") {
   CHECK_MENTIONS(errorOf([] { Engine(Options{.ttl = std::chrono::seconds(-1)}); }), "Options::ttl is negative");
 }
 
+TEST_CASE("JSON and JSON-LD are pushed under their options") {
+  const TemporaryFolder folder;
+  const std::string context = folder.write("c.jsonld", R"({"@context": {"@vocab": "urn:row:"}})");
+  Engine engine(Options{.rowBase = "urn:row:", .jsonEvents = "/e", .contexts = {{"urn:context", context}}});
+  engine.push(R"({"v": 0, "e": [{"v": 1}]})", Format::Json);
+  engine.push(R"({"@context": "urn:context", "v": 0, "e": [{"v": 2}]})", Format::JsonLd);
+  CHECK(engine.query("SELECT * { ?s <urn:row:v> ?v }").rows.size() == 2);
+  CHECK_MENTIONS(errorOf([] { Engine(Options{.jsonEvents = "e"}); }), "Options::jsonEvents");
+  CHECK_MENTIONS(errorOf([&] { Engine(Options{.contexts = {{"urn:c", context + "x"}}}); }), "Options::contexts");
+}
+
 TEST_CASE("a braced list of strings is still a command line") {
   const std::string policy = "--rdf-operations=event";
   for (Engine& engine : std::array{Engine({policy}), Engine({policy, "--changes"}), Engine{{"-E", "rdf", policy}}}) {

@@ -28,8 +28,10 @@ export const FORMATS = [
   { name: "N-Quads", type: "application/n-quads", suffixes: ["nq"], mode: "weir", example: statements(`<${EX}event-1> .`) },
   { name: "N-Triples", type: "application/n-triples", suffixes: ["nt"], mode: "weir", example: statements(".") },
   { name: "RDF/XML", type: "application/rdf+xml", suffixes: ["rdf", "owl", "xml"], mode: "xml", example: RDF_XML },
+  { name: "JSON-LD", type: "application/ld+json", suffixes: ["jsonld"], mode: "application/json", example: `{"@context": {"@vocab": "${EX}"}, "by": "boiler", "value": 42}\n` },
   { name: "CSV", type: "text/csv", suffixes: ["csv"], mode: null, hasRows: true, example: "by,value\nboiler,42\n" },
   { name: "TSV", type: "text/tab-separated-values", suffixes: ["tsv"], mode: null, hasRows: true, example: "by\tvalue\nboiler\t42\n" },
+  { name: "JSON", type: "application/json", suffixes: ["json"], mode: "application/json", hasRows: true, example: '[{"by": "boiler", "value": 42}]\n' },
   { name: "JSON Lines", type: "application/jsonl", suffixes: ["jsonl", "ndjson"], mode: "application/json", hasRows: true, example: '{"by": "boiler", "value": 42}\n' },
 ];
 

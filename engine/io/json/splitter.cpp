@@ -176,7 +176,8 @@ void Splitter::readHead(std::size_t length) {
   tailPlace_ = documentPlace_;
   if (options_.lookAhead) {
     isSkipping_ = true;
-    const Framer::Reach ahead = *options_.lookAhead;
+    Framer::Reach ahead = *options_.lookAhead;
+    ahead.waits = ahead.waits || head_.find("\"@context\"") == std::string::npos;
     const Frame array = framer_.frame(length - 1, ahead);
     const Frame rest = array.outcome == Frame::Outcome::Whole ? framer_.frame(array.end, ahead, closers_) : array;
     if (rest.outcome == Frame::Outcome::Whole) {

@@ -28,7 +28,8 @@ class Splitter {
     Pointer pointer;
     bool splitsTopArray = true;  ///< a document that is an array gives just its Elements, whatever the pointer is
     /// If set, the Elements cannot be read without their envelope. The Head is then the whole envelope if its document
-    /// ends within this reach, and the Elements are dropped unless acceptHead() is called.
+    /// ends within this reach, and the Elements are dropped unless acceptHead() is called. A pipe is waited
+    /// for in any case if no @context has come yet.
     std::optional<Framer::Reach> lookAhead;
     parser::Limits limits;
   };

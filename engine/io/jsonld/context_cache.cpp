@@ -8,6 +8,9 @@
 namespace weir::engine::jsonld {
 namespace {
 
+constexpr std::size_t kMostCached = 32 * parser::kMebibyte;
+constexpr std::size_t kMostCachedInUnit = 16 * kMostCached;
+
 void appendBytesOf(std::uint64_t number, std::string& key) {
   key.append(std::bit_cast<std::array<char, sizeof number>>(number).data(), sizeof number);
 }
@@ -37,6 +40,11 @@ const Context* ContextCache::find(const User& user) {
 
 const Context& ContextCache::add(const Context& active, const LocalContext& local, ContextProcessor::Mode mode,
                                  std::size_t digest, const User& user) {
+  // Nothing can be forgotten within a unit.
+  if (bytes_ > kMostCachedInUnit) {
+    ContextProcessor::fail(local, local.value->source.substr(0, 1), "context overflow",
+                           "one unit has too many different contexts");
+  }
   auto context = std::make_unique<Context>(active);
   ContextProcessor processor(user.access, user.base, numbers_);
   processor.process(*context, local, mode);
@@ -86,8 +94,7 @@ const Context& ContextCache::scoped(const Context& active, const Term& term, Sco
 }
 
 bool ContextCache::forgetIfLarge() {
-  constexpr std::size_t kMostBytes = 32 * parser::kMebibyte;
-  if (bytes_ <= kMostBytes) return false;
+  if (bytes_ <= kMostCached) return false;
   entries_.clear();
   bytes_ = 0;
   return true;

@@ -129,6 +129,11 @@ void ContextProcessor::processDefinition(Context& active, const LocalContext& de
   });
 
   const auto validate = [&](const LocalContext& scoped) {
+    constexpr std::size_t kMostCopies = 5'000'000;
+    copiedTerms_ += active.terms.size();
+    if (copiedTerms_ > kMostCopies)
+      fail(scoped, scoped.value->keyPlace(), "context overflow",
+           "there are too many scoped contexts among so many terms");
     Context trial = active;
     process(trial, scoped, {true, true, true});
   };

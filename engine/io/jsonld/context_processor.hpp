@@ -54,6 +54,7 @@ class ContextProcessor {
   std::uint64_t& numbers_;
   std::vector<std::string> including_;  ///< the URLs of the remote contexts that are being processed
   std::vector<std::shared_ptr<const RemoteContext>> remotes_;
+  std::size_t copiedTerms_ = 0;  ///< for trying scoped contexts, which can take quadratic time
   bool hasUsedDocumentBase_ = false;
 };
 

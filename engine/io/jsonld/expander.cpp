@@ -198,8 +198,15 @@ void Expander::addKeyword(const Context& context, Frame& frame, Keyword keyword,
   if (frame.property.role == Property::Role::Reverse)
     failToExpand(member.keyPlace(), "invalid reverse property map", "@reverse can hold only properties");
   if (keyword == Keyword::Nest) return addNested(context, frame, member);
-  if (item.keywords.has(keyword) && keyword != Keyword::Type && keyword != Keyword::Included)
+  // The usual parsers keep the last value of a key that is repeated, so documents that have two ids are in use.
+  if (keyword == Keyword::Id && item.keywords.has(keyword) && member.key == frame.idKey) {
+    if (losses_.isNew(" repeated id")) {
+      losses_.add({member.keyPlace(), "this object has had the same key, whose earlier value is dropped",
+                   "give the object one identifier"});
+    }
+  } else if (item.keywords.has(keyword) && keyword != Keyword::Type && keyword != Keyword::Included) {
     failToExpand(member.keyPlace(), "colliding keywords", "an earlier key of this object stands for the same keyword");
+  }
   const auto checkIsString = [&](std::string_view name) {
     if (!member.isString()) failToExpand(member.source, name, "expected a string");
   };
@@ -208,6 +215,7 @@ void Expander::addKeyword(const Context& context, Frame& frame, Keyword keyword,
       checkIsString("invalid @id value");
       item.id = expandIri(context, member.text, false);
       item.where = member.source;
+      frame.idKey = member.key;
       break;
     case Keyword::Type: addTypes(frame, member); break;
     case Keyword::Graph: item.members.addAll(expandAny(context, {Property::Role::Ordinary}, member).items); break;

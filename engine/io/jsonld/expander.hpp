@@ -48,6 +48,7 @@ class Expander {
     const Context* beforeTypes;  ///< the context without those that its types bring
     bool isJson;                 ///< its @value is a JSON literal
     bool hasTypeArray = false;
+    std::string_view idKey;
   };
 
   template <class T>
