@@ -1,4 +1,5 @@
-// From the public options to those of engine/core.
+#include "engine/api/options.hpp"
+
 #include <fmt/core.h>
 
 #include "engine/api/state.hpp"
@@ -18,9 +19,9 @@ static_assert(static_cast<int>(Operation::ExecuteRepeatSnapshot) ==
 static_assert(static_cast<int>(Options::Unit::Element) == static_cast<int>(engine::UnitKind::Element));
 static_assert(static_cast<int>(Format::JsonLd) == static_cast<int>(engine::GraphFormat::JsonLd));
 
-const std::string& checkedIri(const std::string& text, std::string_view field) {
+const std::string& checkedIri(const std::string& text, std::string_view field, std::string_view owner = "Options") {
   if (engine::canBeIri(text) && parser::isValidUtf8(text)) return text;
-  throw UsageError(fmt::format("Options::{}: \"{}\" is not an IRI", field, parser::excerpt(text)));
+  throw UsageError(fmt::format("{}::{}: \"{}\" is not an IRI", owner, field, parser::excerpt(text)));
 }
 
 engine::Nanoseconds checkedLength(std::chrono::nanoseconds length, std::string_view field) {
@@ -74,6 +75,13 @@ engine::EngineOptions engineOptionsOf(const Options& options) {
 }
 
 }  // namespace
+
+engine::InputOptions engine::fromPublic(const PushOptions& options, const InputOptions& defaults) {
+  InputOptions input = options.isBackground ? defaults.asBackground() : defaults;
+  if (!options.graph.empty()) input.graph = checkedIri(options.graph, "graph", "PushOptions");
+  if (!options.channel.empty()) input.channel = checkedIri(options.channel, "channel", "PushOptions");
+  return input;
+}
 
 void Engine::configure(const Options& options) {
   state_->call([&] {

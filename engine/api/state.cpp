@@ -10,7 +10,7 @@ namespace weir {
 namespace {
 
 Result emptyResult(const engine::RuleInfo& rule) {
-  return {rule.name, rule.selects ? rule.variables : std::vector<std::string>{}, {}, false, {}, {}};
+  return {rule.name, rule.selects ? rule.variables : std::vector<std::string>{}, {}, false, {}, {}, {}, rule.file};
 }
 
 }  // namespace
@@ -23,6 +23,10 @@ void Engine::State::call(const std::function<void()>& work) {
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, {}));
 }
 
+void Engine::State::callCancellably(const std::function<void()>& work) {
+  call([&] { cancellation.during(work); });
+}
+
 void Engine::State::translateErrors(const std::function<void()>& work) {
   try {
     work();
@@ -32,6 +36,9 @@ void Engine::State::translateErrors(const std::function<void()>& work) {
     throw Error(Error::Kind::Usage, error.what());
   } catch (const parser::Error& error) {
     throw Error(Error::Kind::Failure, error.what(), error.place().line, error.place().column);
+  } catch (const engine::Cancelled& cancelled) {
+    constructed_->clear();
+    throw Error(Error::Kind::Cancelled, cancelled.what());
   } catch (const engine::Interrupted&) {
     throw Error(broken_.emplace(Error::Kind::Interrupted, "interrupted"));
   } catch (const std::bad_alloc&) {
@@ -45,6 +52,11 @@ void Engine::State::shielded(const std::function<void()>& callback) {
   } catch (...) {
     if (!thrown_) thrown_ = std::current_exception();
   }
+}
+
+void Engine::State::setPulseCallback(std::function<void()> callback) {
+  pulses_ = {};
+  if (callback) pulses_ = core.onPulse([this, pulse = std::move(callback)] { shielded(pulse); });
 }
 
 void Engine::State::setResultCallback(std::function<void(const Result&)> callback) {
@@ -68,7 +80,7 @@ Result Engine::State::answer(const engine::RuleFile& query) {
   const engine::Attachment results = onResult_ ? engine::Attachment() : core.attach(*this);
   answer_ = emptyResult(engine::RuleInfo::of(query.rules[0]));
   BOOST_SCOPE_EXIT_ALL(&) { answer_.reset(); };
-  core.query(query);
+  cancellation.whileUnchanged([&] { core.query(query); });
   return std::move(*answer_);
 }
 

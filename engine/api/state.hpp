@@ -3,6 +3,7 @@
 #include <any>
 #include <exception>
 
+#include "engine/api/cancellation.hpp"
 #include "engine/core/engine.hpp"
 #include "engine/rdf/root.hpp"
 #include "weir/weir.hpp"
@@ -15,12 +16,16 @@ class Engine::State final : private engine::ResultSink {
   /// Runs `work`, and turns whatever it throws into the public Error. What a callback has thrown comes out as it was,
   /// once the engine has finished.
   void call(const std::function<void()>& work);
+  /// The same, for work that cancel() may stop.
+  void callCancellably(const std::function<void()>& work);
+  void setPulseCallback(std::function<void()> callback);
   void setResultCallback(std::function<void(const Result&)> callback);
   void setMessageCallback(std::function<void(const std::string&)> callback);
   engine::RuleFile parse(const std::string& name, std::string_view text, parser::Language language);
   Result answer(const engine::RuleFile& query);
 
   engine::Engine core;
+  engine::Cancellation cancellation{core};
   std::any commandLine;  ///< what run() keeps from one call to the next
 
  private:
@@ -50,6 +55,7 @@ class Engine::State final : private engine::ResultSink {
   bool isBusy_ = false;
   engine::Attachment results_;
   engine::Attachment messages_;
+  engine::Attachment pulses_;
 };
 
 }  // namespace weir

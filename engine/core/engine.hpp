@@ -175,6 +175,10 @@ class Engine final : private Observer, private Outside {
   /// Makes the call under way, and all later ones, throw Interrupted. For any thread, and for a signal handler.
   void interrupt() { isInterrupted_ = true; }
   bool isInterrupted() const { return isInterrupted_; }
+  /// Makes a pulse due. For any thread, and for a signal handler.
+  void requestPulse() { runtime_.isPollDue = true; }
+  /// Drops the agenda, and the changes that a cancelled update was about to make.
+  void abandon() { runtime_.executor.abandon(); }
   /// Throws Interrupted, or what a pulse hook throws.
   void poll() override;
 

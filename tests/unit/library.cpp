@@ -22,6 +22,38 @@ TEST_CASE("quads go in and come out as terms") {
   CHECK_MENTIONS(errorOf([&] { harness.engine.push({{text, Term::iri("urn:p"), text, {}}}); }), "as a subject");
 }
 
+TEST_CASE("a file is read by its suffix, as events or as background") {
+  const TemporaryFolder folder;
+  Engine engine(Options{.policy = Options::eventPolicy(), .rowBase = "urn:"});
+  std::vector<Result> results;
+  engine.onResult([&](const Result& result) { results.push_back(result); });
+  engine.loadRuleFile("alerts", folder.write("a.rq", "# @name hot\nSELECT ?v { ?s <urn:max> ?v . ?row <urn:v> ?v }"));
+  CHECK(engine.rulesOf("alerts").at(0).variables == std::vector<std::string>{"v"});
+  engine.pushFile(folder.write("limits.ttl", "<urn:a> <urn:max> 2 ."), {.isBackground = true});
+  engine.pushFile(folder.write("rows.csv", "v,w\n1,0\n2,0\n"));
+  REQUIRE(results.size() == 1);
+  CHECK(results[0].file == "alerts");
+  CHECK(linesOf(results[0]) == Lines{"2"});
+  CHECK(engine.query("SELECT * { ?s ?p ?o }").rows.size() == 1);
+}
+
+TEST_CASE("a cancelled push ends after its unit, and a cancelled query leaves nothing") {
+  Engine engine;
+  engine.onResult([&](const Result&) { engine.cancel(); });
+  engine.loadRules("second", "SELECT * { ?s ?p 2 }");
+  CHECK(errorOf([&] { engine.push("<urn:a> <urn:p> 1 . <urn:a> <urn:p> 2, 3 . <urn:a> <urn:p> 4 ."); }) == "cancelled");
+  CHECK(engine.query("SELECT * { ?s ?p ?o }").rows.size() == 3);
+
+  std::string product;
+  for (int i = 0; i < 9; ++i) product += "?s ?p ?o" + std::to_string(i) + " . ";
+  for (const char* form : {"SELECT *", "CONSTRUCT { [] ?p ?o0 }"}) {
+    engine.onPulse([&] { engine.cancel(); });
+    CHECK(errorOf([&] { engine.query(form + ("{" + product + "}")); }) == "cancelled");
+    engine.onPulse({});
+    CHECK(engine.query("CONSTRUCT WHERE { ?s ?p 1 }").quads.size() == 1);
+  }
+}
+
 TEST_CASE("unloading stops a rule, and takes its conclusions back") {
   Harness harness({"--changes"});
   harness.rules(

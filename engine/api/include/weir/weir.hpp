@@ -51,6 +51,14 @@ struct Result {
   std::optional<bool> answer;          ///< of an ASK
   std::vector<Quad> quads;             ///< of a CONSTRUCT or DESCRIBE: all that one unit has led to
   std::optional<Term> time = {};       ///< under --result-time: the clock at the firing
+  std::string file = {};               ///< the name under which the rule was loaded
+};
+
+/// A standing rule.
+struct Rule {
+  std::string name;
+  std::vector<std::string> variables;  ///< of a SELECT
+  bool constructs = false;             ///< its results have quads
 };
 
 enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml, Csv, Tsv, JsonLines, Json, JsonLd };
@@ -94,6 +102,23 @@ struct Options {
   std::vector<std::pair<std::string, std::string>> contexts = {};
 };
 
+/// How one input is read.
+struct PushOptions {
+  std::optional<Format> format = {};  ///< otherwise the one of a file's suffix, or else TriG
+  bool isBackground = false;          ///< the input is one unit that stays, whatever the policy, and has no time
+  std::string graph = {};             ///< where the input's default graph goes
+  std::string channel = {};           ///< its events are on this channel too
+};
+
+/// How the network of the rules is shown. Svg and Html need Graphviz's `dot`.
+enum class NetworkFormat { Text, Dot, Svg, Html };
+
+/// How far a cancelled call goes on. A query, and an update that has changed nothing yet, stop at once either way.
+enum class Stop {
+  AfterUnit,  ///< the unit under way has its whole effect
+  AfterStep,  ///< the agenda is dropped, as when a rule fails
+};
+
 /// what() is the whole message, with its place.
 class [[gnu::visibility("default")]] Error : public std::runtime_error {
  public:
@@ -103,6 +128,7 @@ class [[gnu::visibility("default")]] Error : public std::runtime_error {
     Failure,      ///< at run time; the agenda has been dropped
     Interrupted,  ///< the engine can only be destroyed
     OutOfMemory,  ///< the same
+    Cancelled,    ///< by cancel(); the engine goes on
   };
 
   Error(Kind kind, const std::string& message, std::uint64_t line = 0, std::uint64_t column = 0)
@@ -143,11 +169,20 @@ class [[gnu::visibility("default")]] Engine {
   void onResult(std::function<void(const Result&)> callback);
   /// Warnings and inconsistencies, which otherwise go to standard error.
   void onMessage(std::function<void(const std::string&)> callback);
+  /// Called often while the engine works or waits for input, also in the middle of a step, so it should be quick. It
+  /// may call cancel() and interrupt().
+  void onPulse(std::function<void()> callback);
   /// For rules and queries that come after it.
   void defineFunction(const std::string& iri, Function function);
 
   /// `name` stands for the text in messages, and is the name of rules that have none. It must not be in use.
   void loadRules(const std::string& name, std::string_view text);
+  /// The same for a file, which may be compressed.
+  void loadRuleFile(const std::string& name, const std::string& path);
+  /// Loads one of the built-in rule libraries, such as "keep-newest", under its own name.
+  void loadLibrary(const std::string& name);
+  /// The rules that are loaded under this name, if any are.
+  std::vector<Rule> rulesOf(const std::string& name);
   /// Also takes back what its maintained rules concluded. A file that an option loaded is named by its stem.
   void unloadRules(const std::string& name);
 
@@ -156,19 +191,34 @@ class [[gnu::visibility("default")]] Engine {
   void push(std::string_view text, Format format = Format::TriG);
   /// Processes the quads as one unit. A blank node's label means the same in every call.
   void push(const std::vector<Quad>& quads);
+  void push(std::string_view text, const PushOptions& options);
+  void push(const std::vector<Quad>& quads, const PushOptions& options);
+  /// Processes each unit of a file or a named pipe, which may be compressed, as it is read.
+  void pushFile(const std::string& path, const PushOptions& options = {});
   /// Processes the units that --lateness holds back, and gives the warnings that wait for the end of the input.
   void endInput();
   /// Moves the clock forward. Under --clock=wall, call it with the present time while nothing is pushed.
   void advanceTo(std::chrono::system_clock::time_point time);
+  /// Nothing until a unit has had a time, or the clock has been moved.
+  std::optional<std::chrono::system_clock::time_point> clock();
 
   Result query(std::string_view text);
   void update(std::string_view text);
+
+  /// A proof of the quad, down to asserted quads, or a line that says that it does not hold.
+  std::string why(const Quad& quad);
+  /// How many matches the store has for the patterns and filters of the rule of this name, one more at a time.
+  std::string whyNot(const std::string& rule);
+  std::string network(NetworkFormat format);
 
   /// Does what the program `weir` does with these arguments, on this engine's store. It is in weir::weir, and not
   /// in weir::core.
   void run(const std::vector<std::string>& arguments);
   /// Makes the call under way throw. It may be called from any thread, and from a signal handler.
   void interrupt();
+  /// Makes the call under way stop where the engine can go on, and throw, unless it ends first. It may be called from a
+  /// callback, any thread and a signal handler. It has no effect on run(), or between calls.
+  void cancel(Stop stop = Stop::AfterUnit);
 
  private:
   class [[gnu::visibility("hidden")]] State;
