@@ -5,12 +5,13 @@ import html
 import formats
 import held
 import kinds
+import package
 import serving
 import shards
 import workloads
 from measure import WORK
 
-ALL = workloads.ALL | kinds.ALL | formats.ALL | held.ALL | shards.ALL | serving.ALL
+ALL = workloads.ALL | kinds.ALL | formats.ALL | held.ALL | shards.ALL | serving.ALL | package.ALL
 
 
 def markdown(rows: list[list[str]]) -> str:

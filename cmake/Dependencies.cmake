@@ -21,6 +21,11 @@ weir_find(weir_text libpcre2-8 libpcre2-32 libutf8proc libcrypto)
 weir_find(weir_geometry geos>=3.11)
 weir_find(weir_compression zlib liblzma libzstd)
 weir_find(weir_formats expat libcurl)
+
+# The rest are for apps/, which a Python wheel leaves out.
+if(SKBUILD)
+  return()
+endif()
 weir_find(weir_tls libssl libcrypto)
 weir_find(weir_broker libnats libmosquitto)
 weir_find(weir_database sqlite3)

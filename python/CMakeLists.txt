@@ -1,0 +1,36 @@
+# The package weir. pip builds it through scikit-build-core; any other build leaves it in its folder `python`.
+if(SKBUILD)
+  set(necessity REQUIRED)
+else()
+  set(necessity QUIET)
+  # The system's interpreter is the one that has the system's pandas and rdflib.
+  find_program(Python_EXECUTABLE python3 HINTS /usr/bin)
+endif()
+find_package(Python 3.11 ${necessity} COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  find_package(pybind11 2.10 ${necessity} CONFIG)
+endif()
+if(NOT pybind11_FOUND)
+  message(STATUS "The Python package is left out: it needs Python's headers and pybind11 (scripts/packages.txt)")
+  return()
+endif()
+
+add_subdirectory(native)
+
+if(SKBUILD)
+  install(TARGETS weir_python DESTINATION weir)
+  return()
+endif()
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/weir)
+set_target_properties(weir_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/weir weir/*.py weir/*.pyi weir/py.typed)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/weir/${module} ${package}/${module} SYMBOLIC)
+endforeach()
+
+if(WEIR_TESTS)
+  add_test(NAME python COMMAND Python::Interpreter -B -m unittest discover WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/python)
+  set_tests_properties(python PROPERTIES ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR})
+endif()
