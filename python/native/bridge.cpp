@@ -3,6 +3,16 @@
 #include <cassert>
 
 namespace weir::python {
+namespace {
+
+std::vector<std::string> keyOf(std::size_t function, const std::vector<Term>& arguments) {
+  std::vector<std::string> key{std::to_string(function)};
+  for (const Term& term : arguments)
+    key.insert(key.end(), {std::to_string(static_cast<int>(term.kind)), term.value, term.datatype, term.language});
+  return key;
+}
+
+}  // namespace
 
 Bridge::Bridge(const Options& options, py::handle listener) : engine_(options), listener_(listener) {
   engine_.onResult([this](const Result& result) { onResult(result); });
@@ -111,11 +121,13 @@ std::optional<Term> Bridge::evaluate(std::size_t function, const std::vector<Ter
   };
   call_->interruption.insist(engine_);
   const bool wasInterrupted = call_->interruption.hasBegun();
-  const bool isGivenUp = call_->onlyReads && call_->raised;
+  // A solution that has failed to come must fail to go too, even if the function would succeed by then.
+  const bool isGivenUp = call_->raised && (call_->onlyReads || call_->failures.contains(keyOf(function, arguments)));
   if (!isGivenUp && inPython(ask)) return value;
   // A rule needs the same value when a solution comes and when it goes, so Ctrl-C must not take the place of one.
   const bool wasCutShort = !call_->onlyReads && !wasInterrupted && call_->interruption.hasBegun();
   if (wasCutShort && inPython(ask)) return value;
+  call_->failures.insert(keyOf(function, arguments));
   throw std::runtime_error("the function raised an exception");
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "python/native/gil.hpp"
 #include "python/native/inbox.hpp"
 #include "python/native/interruption.hpp"
@@ -38,6 +40,7 @@ class Bridge {
     bool onlyReads;
     ReleasedGil* gil = nullptr;
     std::optional<py::error_already_set> raised = {};
+    std::set<std::vector<std::string>> failures = {};  ///< the functions that have raised, with their arguments
     Interruption interruption = {};
     Interruption::Clock::time_point signalsChecked = Interruption::Clock::now();
   };

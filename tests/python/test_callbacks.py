@@ -85,6 +85,21 @@ class Callbacks(PackageTest):
         engine.push("<urn:a> <urn:v> 4 .")
         self.assertEqual((values(rules.take()), len(engine.query(ALL))), ([0.25], 0))
 
+    def test_an_event_whose_function_fails_once_can_be_pushed_again(self):
+        engine = weir.Engine(policy="event", changes=True)
+        failures = [TimeoutError()]
+
+        def flaky(term):
+            if failures:
+                raise failures.pop()
+            return term
+
+        engine.define("urn:flaky", flaky)
+        rules = engine.load("SELECT DISTINCT ?v { ?s <urn:v> ?n BIND (<urn:flaky>(?n) AS ?v) }")
+        self.assertRaises(TimeoutError, engine.push, numbers(1))
+        engine.push(numbers(1))
+        self.assertEqual([row.removed for row in rules.take()], [False, True])
+
 
 class Threads(PackageTest):
     def test_calls_take_turns(self):
