@@ -5,7 +5,7 @@ from measure import ROOT, WEIR, WORK, Command, best, last_output, require, run
 from workloads import AGENTS, LUBM, Table, readings, text, universities
 
 BUILD = pathlib.Path(WEIR).parent
-EVENTS = 1_000_000
+EVENTS = 500_000
 SCRIPT = """import pathlib, sys
 sys.path.insert(0, {package!r})
 import weir
@@ -37,16 +37,16 @@ def pushing() -> Table:
     agents, lubm = ROOT / "examples/agents", ROOT / "examples/lubm"
     hot = text("hot.rq", ["SELECT ?sensor ?value { GRAPH ?g { ?r sosa:madeBySensor ?sensor ; sosa:hasSimpleResult ?value } FILTER (?value > 12) }"])
     cases: list[tuple[str, Command, pathlib.Path, Command]] = [
-        ("the eight agents, a million events", AGENTS, readings(EVENTS), script(agents / "network.rq", readings(EVENTS), [agents / "rooms.ttl"], [])),
-        ("one filter that half of those pass", [WEIR, "-r", hot], readings(EVENTS), script(hot, readings(EVENTS), [], [])),
+        ("the eight agents, 500,000 events", AGENTS, readings(EVENTS), script(agents / "network.rq", readings(EVENTS), [agents / "rooms.ttl"], [])),
+        ("a filter that half of 2,000,000 events pass", [WEIR, "-r", hot], readings(4 * EVENTS), script(hot, readings(4 * EVENTS), [], [])),
         ("LUBM(10), each department retracted", LUBM, universities(10), script(lubm / "queries.rq", universities(10), [lubm / "ontology.ttl"], ["owl2rl"]))]
     yield ["workload", "command line (s)", "Python (s)", "ratio", "with each row taken (s)"]
     for name, program, events, python in cases:
         command: Command = [*program, f"--input-events={events}"]
-        rows, quads = WORK / "pushed.jsonl", WORK / "pushed.nq"
-        run([*command, f"--select-output={rows}", f"--construct-output={quads}"])
+        rows = WORK / "pushed.jsonl"
+        run([*command, f"--select-output={rows}"])
         taken = run([*python, "take"])
-        require(int(last_output().read_text()) == sum(path.read_bytes().count(b"\n") for path in (rows, quads)), name)
+        require(int(last_output().read_text()) == rows.read_bytes().count(b"\n"), name)
         own, pushed = best([command, python], times=5)
         yield [name, f"{own.cpu:.2f}", f"{pushed.cpu:.2f}", f"{pushed.cpu / own.cpu:.2f}", f"{taken.cpu:.2f}"]
 

@@ -13,6 +13,19 @@ Result emptyResult(const engine::RuleInfo& rule) {
   return {rule.name, rule.selects ? rule.variables : std::vector<std::string>{}, {}, false, {}, {}, {}, rule.file};
 }
 
+void fillRow(Row& row, const engine::RuleInfo& rule, const engine::Id* cells, const engine::Dictionary& terms) {
+  assert(rule.selects);
+  row.resize(rule.variables.size());
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    std::optional<Term>& cell = row[i];
+    if (cells[i] == engine::id::kUnbound) {
+      cell.reset();
+    } else {
+      engine::toPublic(terms[cells[i]], terms, cell ? *cell : cell.emplace());
+    }
+  }
+}
+
 }  // namespace
 
 void Engine::State::call(const std::function<void()>& work) {
@@ -98,14 +111,16 @@ void Engine::State::onTime(engine::Id time) {
 }
 
 void Engine::State::onRow(const engine::RuleInfo& rule, const engine::Id* cells, bool isAdded) {
-  const engine::Dictionary& terms = core.terms();
-  deliver(rule, [&](Result& result) {
-    Row& row = result.rows.emplace_back(rule.variables.size());
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (cells[i] != engine::id::kUnbound) row[i] = engine::toPublic(terms[cells[i]], terms);
-    }
-    result.isRemoved = !isAdded;
-  });
+  if (rule.isQuery && answer_) return fillRow(answer_->rows.emplace_back(), rule, cells, core.terms());
+  if (!onResult_) return;
+  if (lastRow_.rule != rule.name) lastRow_.rule = rule.name;
+  if (lastRow_.file != rule.file) lastRow_.file = rule.file;
+  if (lastRow_.variables != rule.variables) lastRow_.variables = rule.variables;
+  lastRow_.rows.resize(1);
+  fillRow(lastRow_.rows.front(), rule, cells, core.terms());
+  lastRow_.isRemoved = !isAdded;
+  lastRow_.time = time_;
+  shielded([&] { onResult_(lastRow_); });
 }
 
 void Engine::State::onBoolean(const engine::RuleInfo& rule, bool holds) {

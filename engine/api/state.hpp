@@ -50,6 +50,7 @@ class Engine::State final : private engine::ResultSink {
   std::optional<Result> answer_;                                        ///< of the query under way
   engine::Rooted<std::vector<Constructed>> constructed_{core.terms()};  ///< since the last batch
   std::optional<Term> time_;                                            ///< of the last firing
+  Result lastRow_;  ///< of a standing rule; the next one reuses its memory
   std::optional<Error> broken_;
   std::exception_ptr thrown_;
   bool isBusy_ = false;

@@ -23,13 +23,26 @@ Id iriOf(const std::string& text, Dictionary& terms) {
 
 }  // namespace
 
-weir::Term toPublic(const Value& value, const Dictionary& terms) {
-  if (!value.isLiteral()) return {value.type == Type::Iri ? Kind::Iri : Kind::Blank, std::string(value.text()), {}, {}};
+void toPublic(const Value& value, const Dictionary& terms, weir::Term& term) {
+  term.language.clear();
+  if (!value.isLiteral()) {
+    term.kind = value.type == Type::Iri ? Kind::Iri : Kind::Blank;
+    term.value = value.text();
+    term.datatype.clear();
+    return;
+  }
   Scratch scratch;
   const bool hasLanguage = value.type == Type::LangString;
-  return {Kind::Literal, std::string(lexicalForm(value, scratch)),
-          std::string(terms[hasLanguage ? id::kLangString : value.tag].text()),
-          std::string(hasLanguage ? terms[value.tag].text() : "")};
+  term.kind = Kind::Literal;
+  term.value = lexicalForm(value, scratch);
+  term.datatype = terms[hasLanguage ? id::kLangString : value.tag].text();
+  if (hasLanguage) term.language = terms[value.tag].text();
+}
+
+weir::Term toPublic(const Value& value, const Dictionary& terms) {
+  weir::Term term;
+  toPublic(value, terms, term);
+  return term;
 }
 
 weir::Quad toPublic(const Quad& quad, const Dictionary& terms) {

@@ -7,6 +7,8 @@
 namespace weir::engine {
 
 weir::Term toPublic(const Value& value, const Dictionary& terms);
+/// The same, in the memory that `term` has.
+void toPublic(const Value& value, const Dictionary& terms, weir::Term& term);
 weir::Quad toPublic(const Quad& quad, const Dictionary& terms);
 
 /// These throw Error for what RDF does not allow.

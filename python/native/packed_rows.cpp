@@ -4,12 +4,14 @@
 
 #include <cassert>
 
+#include "parser/vocabulary.hpp"
+
 namespace weir::python {
 namespace {
 
 // A row is its header's number, whether it is removed, its time and its cells. A cell is kUnbound, or one more than a
-// term's kind, followed by the term's text, and for a literal by its datatype and language. A text starts with its
-// length. A number has seven bits in each byte, the lowest first.
+// term's kind, followed by the term's text, and for a literal by whether its datatype is XSD's, the rest of that IRI,
+// and its language. A text starts with its length. A number has seven bits in each byte, the lowest first.
 constexpr std::size_t kUnbound = 0;
 constexpr unsigned kDigitBits = 7;
 constexpr std::size_t kMoreDigits = std::size_t{1} << kDigitBits;
@@ -36,7 +38,8 @@ class Unpacker {
     const auto kind = static_cast<Term::Kind>(tag - 1);
     const std::string_view value = text();
     if (kind != Term::Kind::Literal) return toPython(kind, value, "", "");
-    const std::string_view datatype = text();
+    std::string datatype(number() != 0 ? parser::iri::kXsd : "");
+    datatype += text();
     return toPython(kind, value, datatype, text());
   }
 
@@ -59,20 +62,22 @@ const std::vector<std::string>& quadColumns() {
 }
 
 void PackedRows::add(const Result& result) {
-  const std::size_t header = headerOf(result.rule, result.quads.empty() ? result.variables : quadColumns());
+  const std::vector<std::string>& variables = result.quads.empty() ? result.variables : quadColumns();
+  if (headers_.empty() || headers_[header_].rule != result.rule || headers_[header_].variables != variables)
+    header_ = headerOf(result.rule, variables);
   for (const Row& row : result.rows) {
     assert(row.size() == result.variables.size());
-    startRow(header, result);
+    startRow(result);
     for (const std::optional<Term>& term : row) addCell(term);
   }
   for (const Quad& quad : result.quads) {
-    startRow(header, result);
+    startRow(result);
     addCell(quad.subject);
     addCell(quad.predicate);
     addCell(quad.object);
     addCell(quad.graph);
   }
-  if (result.answer == true) startRow(header, result);
+  if (result.answer == true) startRow(result);
 }
 
 py::list PackedRows::toPython() const {
@@ -103,11 +108,11 @@ std::size_t PackedRows::headerOf(const std::string& rule, const std::vector<std:
   return headersByRule_.emplace(rule, headers_.size() - 1)->second;
 }
 
-void PackedRows::startRow(std::size_t header, const Result& result) {
+void PackedRows::startRow(const Result& result) {
   if (chunks_.empty()) chunks_.emplace_back();
   if (chunks_.back().size() >= kFullChunk) chunks_.emplace_back().reserve(kFullChunk + kFullChunk / 16);
   ++size_;
-  addNumber(header);
+  addNumber(header_);
   addNumber(result.isRemoved ? 1 : 0);
   addCell(result.time);
 }
@@ -121,13 +126,15 @@ void PackedRows::addCell(const Term& term) {
   addNumber(static_cast<std::size_t>(term.kind) + 1);
   addText(term.value);
   if (term.kind != Term::Kind::Literal) return;
-  addText(term.datatype);
+  const bool isXsd = term.datatype.starts_with(parser::iri::kXsd);
+  addNumber(isXsd ? 1 : 0);
+  addText(std::string_view(term.datatype).substr(isXsd ? parser::iri::kXsd.size() : 0));
   addText(term.language);
 }
 
 void PackedRows::addText(std::string_view text) {
   addNumber(text.size());
-  chunks_.back().append(text);
+  if (!text.empty()) chunks_.back().append(text);
 }
 
 void PackedRows::addNumber(std::size_t number) {

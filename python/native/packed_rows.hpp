@@ -23,7 +23,7 @@ class PackedRows {
   };
 
   std::size_t headerOf(const std::string& rule, const std::vector<std::string>& variables);
-  void startRow(std::size_t header, const Result& result);
+  void startRow(const Result& result);
   void addCell(const std::optional<Term>& term);
   void addCell(const Term& term);
   void addText(std::string_view text);
@@ -32,6 +32,7 @@ class PackedRows {
   std::vector<Header> headers_;
   std::unordered_multimap<std::string, std::size_t> headersByRule_;
   std::deque<std::string> chunks_;  ///< each has whole rows
+  std::size_t header_ = 0;          ///< of the latest row
   std::size_t size_ = 0;
 };
 
