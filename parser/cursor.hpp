@@ -25,6 +25,8 @@ class Cursor {
   Decoded peekCharacter(std::size_t ahead = 0);
   /// Passes bytes that have been peeked at.
   void advance(std::size_t count = 1) { at_ += count; }
+  /// Goes back over bytes that have not been released.
+  void retreat(std::size_t count) { at_ -= count; }
   bool accept(char c) {
     if (peek() != c) return false;
     ++at_;

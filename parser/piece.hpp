@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,8 +17,9 @@ enum class TermKind : std::uint8_t {
   Blank,      ///< with the label that the input gave it
   Anonymous,  ///< a blank node that the reader numbered
   String,
-  LangString,
+  LangString,  ///< its tag may end in a base direction, as in "ar--rtl"
   Typed,
+  Triple,  ///< see Piece::partsOf()
 };
 
 /// Some statements of an input, as text: all of a block, or a stretch of a long one.
@@ -40,6 +43,8 @@ struct Piece {
   std::string text;
   std::vector<Term> terms;
   std::vector<Quad> quads;
+  /// Only in a transaction of RDF Patch, which is one piece: for each quad, whether it is deleted.
+  std::vector<bool> deletions;
   std::vector<std::pair<std::string, std::string>> prefixes;
   std::vector<std::string> warnings;
   bool endsBlock = false;
@@ -56,10 +61,21 @@ struct Piece {
     text += value;
     return finishTerm(kind, text.size() - value.size(), tag);
   }
+  using Parts = std::array<Index, 3>;
+  /// A triple term's text is the bytes of its parts' indexes.
+  Index addTriple(Parts parts) {
+    return addTerm(TermKind::Triple, {reinterpret_cast<const char*>(parts.data()), sizeof parts});
+  }
+  Parts partsOf(const Term& triple) const {
+    Parts parts;
+    std::memcpy(parts.data(), text.data() + triple.offset, sizeof parts);
+    return parts;
+  }
   void clear() {
     text.clear();
     terms.clear();
     quads.clear();
+    deletions.clear();
     prefixes.clear();
     warnings.clear();
     endsBlock = false;

@@ -115,6 +115,8 @@ void Scanner::iriReference(std::string& out) {
     }
     if (isForbiddenInIri(code)) {
       refuseMarkup(std::string_view(out).substr(kept), start);
+      if (code == '<' && at == start + 1)
+        fail({start, 2}, "a triple cannot stand here", "a triple term <<( ... )>> can only be an object");
       const char byte = static_cast<char>(code);
       fail({at}, fmt::format("an IRI cannot contain {}", code == ' ' ? "a space" : "this character"),
            "write it as " + percentEncode({&byte, 1}));
@@ -254,6 +256,22 @@ void Scanner::languageTag(std::string& out) {
     take(1, out);
     for (; isAlnum(peek()); checkSize(start)) take(1, out);
   }
+  if (peek() != '-' || peek(1) != '-' || !isAlpha(peek(2))) return;
+  const std::uint64_t directionStart = offset();
+  const std::size_t length = out.size();
+  for (take(2, out); isAlpha(peek()); checkSize(start)) take(1, out);
+  if (const std::string_view direction = std::string_view(out).substr(length);
+      direction != "--ltr" && direction != "--rtl")
+    fail({directionStart, direction.size()}, "a base direction is --ltr or --rtl");
+}
+
+std::string Scanner::versionSpecifier() {
+  const int quote = peek();
+  if ((quote != '"' && quote != '\'') || (peek(1) == quote && peek(2) == quote))
+    expected("a version in single or double quotes", "as in: VERSION \"1.2\"");
+  std::string version;
+  string(version, false);
+  return version;
 }
 
 std::size_t Scanner::digitsEnd(std::size_t from) {

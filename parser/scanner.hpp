@@ -36,7 +36,10 @@ class Scanner : public Cursor {
   void blankNodeLabel(std::string& out);
   /// A string in any of the four kinds of quotes, or in plain double quotes alone.
   void string(std::string& out, bool anyQuotes = true);
+  /// With its base direction, if it has one.
   void languageTag(std::string& out);
+  /// The string after VERSION.
+  std::string versionSpecifier();
   /// A number with an optional sign. Returns its datatype.
   std::string_view number(std::string& out);
 

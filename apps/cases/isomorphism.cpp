@@ -11,6 +11,23 @@ namespace {
 
 bool isBlankCell(const std::string& cell) { return cell.starts_with("_:"); }
 
+/// The row with each triple term as a mark and its parts, so that the blank nodes inside are cells.
+Cells flattened(const Cells& row) {
+  constexpr std::string_view kOpening = "<<( ";
+  constexpr std::string_view kClosing = " )>>";
+  Cells cells;
+  for (std::string_view rest : row) {
+    while (rest.starts_with(kOpening) && rest.ends_with(kClosing)) {
+      rest.remove_suffix(kClosing.size());
+      // Neither the mark, nor a subject, nor a predicate has a space.
+      for (int word = 0; word < 3; ++word)
+        rest.remove_prefix(std::min(cells.emplace_back(rest.substr(0, rest.find(' '))).size() + 1, rest.size()));
+    }
+    cells.emplace_back(rest);
+  }
+  return cells;
+}
+
 /// Colour refinement, and backtracking where that leaves a choice. The nodes of both sides are numbered together.
 class Isomorphism {
  public:
@@ -22,7 +39,7 @@ class Isomorphism {
         Cells outline = outlineOf(cells);
         if (isOrdered) outline.push_back(std::to_string(rows_[side].size()));
         Numbers& row = rows_[side].emplace_back(1, outlines.try_emplace(outline, outlines.size()).first->second);
-        for (const std::string& cell : cells) {
+        for (const std::string& cell : flattened(cells)) {
           if (!isBlankCell(cell)) continue;
           row.push_back(nodes.try_emplace(cell, sides_.size()).first->second);
           sides_.resize(std::max(sides_.size(), row.back() + 1), side);
@@ -91,9 +108,10 @@ class Isomorphism {
 
 }  // namespace
 
-Cells outlineOf(Cells row) {
-  std::ranges::replace_if(row, isBlankCell, "_:");
-  return row;
+Cells outlineOf(const Cells& row) {
+  Cells outline = flattened(row);
+  std::ranges::replace_if(outline, isBlankCell, "_:");
+  return outline;
 }
 
 bool areIsomorphic(const Rows& a, const Rows& b, bool isOrdered) { return Isomorphism(a, b, isOrdered).exists(); }

@@ -9,8 +9,8 @@ namespace weir::engine::cases {
 using Cells = std::vector<std::string>;
 using Rows = std::vector<Cells>;
 
-/// The row with "_:" for each blank node.
-Cells outlineOf(Cells row);
+/// The row with "_:" for each blank node, and with its triple terms taken apart.
+Cells outlineOf(const Cells& row);
 /// Whether they are the same multiset, or list, once blank nodes are renamed.
 bool areIsomorphic(const Rows& a, const Rows& b, bool isOrdered = false);
 

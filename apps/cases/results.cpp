@@ -80,8 +80,9 @@ Rows rowsOf(const ResultSet& results, const std::vector<std::string>& variables)
   for (ResultSet::Solution solution : results.solutions) {
     Cells& row = rows.emplace_back();
     for (const std::string& variable : variables) {
-      const ast::Term& term = solution[variable];
-      row.push_back(term.isBlank() ? "_:" + term.text : cellOf(internTerm(term, terms), terms));
+      row.push_back(
+          cellOf(internResult(solution[variable], terms, [&](const std::string& label) { return terms.blank(label); }),
+                 terms));
     }
   }
   return rows;

@@ -22,8 +22,8 @@ void addInput(Script& script, Text path, std::optional<GraphFormat> format, Acti
   if (!format && !isRemote(path) && !hasConnector(path)) {
     throw Error(
         fmt::format("the format of \"{}\" is not known from its suffix; give it with --input-trig, --input-ttl, "
-                    "--input-nq, --input-nt, --input-rdf, --input-csv, --input-tsv, --input-jsonl, --input-json or "
-                    "--input-jsonld",
+                    "--input-nq, --input-nt, --input-rdf, --input-csv, --input-tsv, --input-jsonl, --input-json, "
+                    "--input-jsonld or --input-rdfp",
                     path));
   }
   script.actions.push_back({Kind::Input, options.locate(path), std::move(options), format});
@@ -151,11 +151,12 @@ OptionGroup inputOptions() {
   return {"Input",
           {
               {"input", "it", "FILE", Data,
-               "read .trig .ttl .n3 .nq .nt .rdf .owl .jsonld .csv .tsv .json .jsonl, also as .gz .xz .zst; - is TriG",
+               "read .trig .ttl .n3 .nq .nt .rdf .owl .jsonld .csv .tsv .json .jsonl .rdfp, also as .gz .xz .zst; - is "
+               "TriG",
                [](Script& script, Text path) { addInput(script, path, {}, script.current); }},
               inputAs("trig",
                       "read this format; so do --input-ttl, -turtle, -nq, -n-quads, -nt, -n-triples, -rdf, -csv, -tsv, "
-                      "-json, -jsonl and -jsonld"),
+                      "-json, -jsonl, -jsonld and -rdfp"),
               inputAs("ttl"),
               inputAs("turtle"),
               inputAs("nq"),
@@ -168,19 +169,22 @@ OptionGroup inputOptions() {
               inputAs("json"),
               inputAs("jsonl"),
               inputAs("jsonld"),
+              inputAs("rdfp"),
               {"input-events", "", "FILE", Data, "read this file by blocks, each added, executed and removed",
                inputWith(UnitKind::Block, "event")},
               {"input-elements", "", "FILE", Data, "the same, by named graphs with the statements about their names",
                inputWith(UnitKind::Element, "event")},
+              {"input-messages", "", "FILE", Data, "the same, by RDF messages", inputWith(UnitKind::Message, "event")},
               {"background", "", "FILE", Data, "read this file whole, as knowledge without a time",
                inputWith(UnitKind::Document, "add:execute")},
               inputBy("single", UnitKind::Single, "set the unit to a quad, then read"),
               inputBy("blocks", UnitKind::Block, "set the unit to a block, then read"),
               inputBy("document", UnitKind::Document, "set the unit to the document, then read"),
-              {"rdf-input-unit", "", "single|block|document|element", Later, "the unit of later inputs (default block)",
+              {"rdf-input-unit", "", "single|block|document|element|message", Later,
+               "the unit of later inputs (default block)",
                [](Script& script, Text unit) {
                  script.current.unit =
-                     static_cast<UnitKind>(value::choice(unit, {"single", "block", "document", "element"}));
+                     static_cast<UnitKind>(value::choice(unit, {"single", "block", "document", "element", "message"}));
                  script.current.isUnitChosen = true;
                }},
               {"rdf-operations", "", "A:B", Later, "the policy for each unit (default add:execute)",

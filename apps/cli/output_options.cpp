@@ -116,6 +116,8 @@ OptionGroup outputOptions() {
           graphOutput("n-triples"),
           graphOutput("jsonld"),
           graphOutput("append"),
+          {"patch-output", "", "FILE", Run, "write each change of the store as a transaction of RDF Patch",
+           [](Script& script, Text path) { script.outputs.patch = outputPath(script, path); }},
           {"select-format", "", "csv|tsv|json|jsonl|xml|table|excel|ttl", Run, "where no suffix tells (default csv)",
            [](Script& script, Text name) {
              script.outputs.selectFormat = static_cast<RowFormat>(

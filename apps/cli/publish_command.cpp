@@ -11,6 +11,8 @@ namespace {
 
 void sendInput(const Action& action, Engine& engine, PartitionRouter& router) {
   for (Input input(engine, InputFile{action.value, action.format}, action.options); input.read(); engine.safepoint()) {
+    if (input.isPatch())
+      throw UsageError(input.name() + ": weir publish sends no RDF Patch; run weir with this input and --patch-output");
     if (input.quads().empty()) continue;
     input.awaitTurn(false);
     action.options.isBackground ? router.addBackground(input.quads()) : router.addUnit(input.quads());

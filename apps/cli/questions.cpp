@@ -8,12 +8,15 @@
 namespace weir::engine {
 namespace {
 
-/// Splits at white space that is outside quotes.
+/// Splits at white space that is outside quotes and triple terms.
 std::vector<std::string> wordsOf(std::string_view text) {
   std::vector<std::string> words(1);
   bool isQuoted = false;
+  int depth = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (parser::isSpace(text[i]) && !isQuoted) {
+    if (!isQuoted && text.substr(i).starts_with("<<(")) ++depth;
+    if (!isQuoted && text.substr(i).starts_with(")>>")) --depth;
+    if (parser::isSpace(text[i]) && !isQuoted && depth == 0) {
       words.emplace_back();
       continue;
     }

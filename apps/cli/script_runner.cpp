@@ -21,7 +21,7 @@ using Subcommand = Script::Subcommand;
 
 OutputOptions outputOptionsOf(const Script& script) {
   OutputOptions options = script.command == Subcommand::Run ? script.outputs : OutputOptions{};
-  for (std::string* path : {&options.select.path, &options.ask.path, &options.construct.path}) {
+  for (std::string* path : {&options.select.path, &options.ask.path, &options.construct.path, &options.patch}) {
     if (hasSink(*path)) path->clear();
   }
   options.reportsChanges = script.settings.reportsChanges;

@@ -37,6 +37,7 @@ void checkShards(const Script& script) {
   refuse(has([](const Action& action) { return action.kind == Action::Kind::Input && hasConnector(action.value); }),
          "a nats:// or mqtt:// input; start a worker for each --partition instead");
   refuse(script.settings.followsWall, "--clock=wall");
+  refuse(!script.outputs.patch.empty(), "--patch-output, since each shard has a store of its own");
   refuse(
       has([](const Action& action) { return action.kind >= Action::Kind::Why; }) || !script.reports.isEmpty() ||
           !script.sizesPath.empty() || !script.pagePath.empty(),
@@ -76,11 +77,13 @@ void checkPartitioning(const Script& script) {
 void settleServer(Script& script) {
   constexpr Nanoseconds kYear = kSecond * kSecondsInDay * 366;
   const OutputOptions& outputs = script.outputs;
-  for (const std::string* path : {&outputs.select.path, &outputs.ask.path, &outputs.construct.path, &outputs.late}) {
+  for (const std::string* path :
+       {&outputs.select.path, &outputs.ask.path, &outputs.construct.path, &outputs.late, &outputs.patch}) {
     if (!path->empty() && *path != "-" && !hasSink(*path))
       throw UsageError(
           fmt::format("{}: a server's results go to subscribers, brokers or webhooks, not to files", *path));
   }
+  if (outputs.patch == "-") throw UsageError("a server's --patch-output goes to a broker or a webhook");
   if (!script.timePath.empty() || !script.pagePath.empty() || !script.sizesPath.empty() || !script.reports.isEmpty() ||
       script.showsStatistics) {
     throw UsageError("a server writes no reports; its page and /metrics show what it does");

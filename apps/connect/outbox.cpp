@@ -2,8 +2,10 @@
 
 #include <ctime>
 
+#include "apps/connect/envelope.hpp"
 #include "engine/io/firing_json.hpp"
 #include "engine/io/graph_writer.hpp"
+#include "engine/io/patch_writer.hpp"
 
 namespace weir::engine {
 
@@ -21,6 +23,7 @@ Outbox::Outbox(const OutputOptions& options, const Partitioning& partitioning, s
       rows_(options.select.path),
       answers_(options.ask.path),
       graphs_(options.construct.path),
+      patches_(options.patch),
       send_(std::move(send)),
       number_(std::move(number)),
       spreads_(partitioning.spreads()) {
@@ -69,6 +72,13 @@ void Outbox::onQuads(const RuleInfo& rule, std::span<const Quad> quads) {
     groupQuads(grouped);
     appendQuadMembers(rule, grouped, words_, out);
   });
+}
+
+void Outbox::onStep(std::span<const Change> changes) {
+  if (!wantsSteps()) return;
+  std::string patch;
+  appendTransaction(changes, words_, patch);
+  post(patches_.address, Envelope{.format = GraphFormat::Patch}.seal(patches_.subject, std::move(patch)));
 }
 
 void Outbox::endBatch() {

@@ -8,7 +8,7 @@ namespace weir::engine {
 
 /// Makes messages of the results whose output has a connector: one for each row or answer, as JSON, and one for what
 /// CONSTRUCT rules have made of a unit, as TriG. Events that are spread over partitions are packed more tightly.
-/// A webhook gets each firing as a server's subscribers do, with its number.
+/// A webhook gets each firing as a server's subscribers do, with its number. Each step of the store is one RDF Patch.
 class Outbox final : public ResultSink, private Root {
  public:
   /// `target` is the output's address, as the option gave it. Messages that are given together can be sent together.
@@ -17,7 +17,7 @@ class Outbox final : public ResultSink, private Root {
   using Number = std::function<std::uint64_t(const RuleInfo&)>;
 
   static bool isNeeded(const OutputOptions& options) {
-    return hasSink(options.select.path) || hasSink(options.ask.path) || hasSink(options.construct.path);
+    return std::ranges::any_of(options.byKind(), [](const auto& output) { return hasSink(output.second); });
   }
   Outbox(const OutputOptions& options, const Partitioning& partitioning, std::uint64_t sender, Dictionary& terms,
          const Stamps& stamps, Send send, Number number);
@@ -26,6 +26,8 @@ class Outbox final : public ResultSink, private Root {
   void onRow(const RuleInfo& rule, const Id* row, bool isAdded) override;
   void onBoolean(const RuleInfo& rule, bool answer) override;
   void onQuads(const RuleInfo& rule, std::span<const Quad> quads) override;
+  bool wantsSteps() const override { return !patches_.address.empty(); }
+  void onStep(std::span<const Change> changes) override;
   void endBatch() override;
   void flush() override;
 
@@ -50,6 +52,7 @@ class Outbox final : public ResultSink, private Root {
   Target rows_;
   Target answers_;
   Target graphs_;
+  Target patches_;
   Send send_;
   Number number_;
   std::optional<PartitionRouter> events_;

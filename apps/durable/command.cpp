@@ -53,6 +53,7 @@ static Pieces readCommand(const Command& command, const Setup& setup, bool isLog
   const InputOptions input = command.inputIn(setup);
   parser::ReaderOptions options{{command.name, command.base, setup.settings.instans, limits}};
   options.wholeDocument = input.unit == UnitKind::Document;
+  options.hasMessages = input.unit == UnitKind::Message;
   options.tracksPlaces = true;
   options.admitsEngineGraphs = isLogged;
   options.rows = command.rows;
@@ -60,6 +61,9 @@ static Pieces readCommand(const Command& command, const Setup& setup, bool isLog
 }
 
 Pieces readPieces(Command& command, const Setup& setup) {
+  // A patch changes what is known, and is no part of the history of events.
+  if (command.format == GraphFormat::Patch && command.kind == Command::Kind::Events)
+    command.kind = Command::Kind::Background;
   return readCommand(command, setup, false,
                      {&setup.settings.contexts, &setup.settings.remote, {}, false, &command.contexts});
 }

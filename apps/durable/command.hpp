@@ -53,7 +53,7 @@ struct Command {
   InputOptions inputIn(const Setup& setup) const;
 };
 
-/// Parses a command's data, on any thread, and fills in its contexts. Throws Error.
+/// Parses a command's data, on any thread, and fills in what that shows, such as its contexts. Throws Error.
 Pieces readPieces(Command& command, const Setup& setup);
 /// The same for one of the log, which was within the limits of its day.
 Pieces readPiecesAgain(const Command& command, const Setup& setup);

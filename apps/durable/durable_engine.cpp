@@ -91,10 +91,8 @@ void DurableEngine::openOutbox() {
   const auto owe = [this](const std::string& target, std::vector<Message> messages) {
     for (Message& message : messages) {
       // The address is looked up when it is sent: it may have a password, and may have changed by then.
-      Letter letter{target == options_.outputs.construct.path
-                        ? "construct"
-                        : (target == options_.outputs.select.path ? "select" : "ask"),
-                    std::move(message)};
+      const auto paths = options_.outputs.byKind();
+      Letter letter{std::ranges::find(paths, target, &OutputOptions::Named::second)->first, std::move(message)};
       Archive archive = Archive::writing(nullptr);
       archive(letter);
       journal.addToOutbox(archive.take());

@@ -112,11 +112,8 @@ Bookmark Bridges::bookmarkOf(const Bridge& bridge) {
 
 /// Outputs with the same address share a sink, which keeps their results in order.
 void Bridges::addSinks() {
-  const OutputOptions& outputs = durable_.options().outputs;
-  const std::map<std::string, std::string> paths{
-      {"construct", outputs.construct.path}, {"select", outputs.select.path}, {"ask", outputs.ask.path}};
   std::map<std::string, Bridge*> sinks;
-  for (const auto& [target, path] : paths) {
+  for (const auto& [target, path] : durable_.options().outputs.byKind()) {
     if (!hasSink(path)) continue;
     Address address = parseAddress(path);
     Bridge*& sink = sinks[address.identity()];

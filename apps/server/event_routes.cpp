@@ -72,7 +72,7 @@ void postEvents(Call& call) {
         http::kUnsupportedType,
         "the Content-Type must be application/trig, text/turtle, application/n-quads, "
         "application/n-triples, application/rdf+xml, application/ld+json, text/csv, text/tab-separated-values, "
-        "application/json or application/jsonl");
+        "application/json, application/jsonl or application/rdf-patch");
   }
   const auto parsed =
       std::make_shared<std::pair<Command, Pieces>>(call.command(Command::Kind::Events, "events"), Pieces());

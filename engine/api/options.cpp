@@ -16,8 +16,8 @@ using engine::UsageError;
 
 static_assert(static_cast<int>(Operation::ExecuteRepeatSnapshot) ==
               static_cast<int>(engine::Policy::Operation::ExecuteRepeatSnapshot));
-static_assert(static_cast<int>(Options::Unit::Element) == static_cast<int>(engine::UnitKind::Element));
-static_assert(static_cast<int>(Format::JsonLd) == static_cast<int>(engine::GraphFormat::JsonLd));
+static_assert(static_cast<int>(Options::Unit::Message) == static_cast<int>(engine::UnitKind::Message));
+static_assert(static_cast<int>(Format::RdfPatch) == static_cast<int>(engine::GraphFormat::Patch));
 
 const std::string& checkedIri(const std::string& text, std::string_view field, std::string_view owner = "Options") {
   if (engine::canBeIri(text) && parser::isValidUtf8(text)) return text;

@@ -21,11 +21,14 @@ Batch::Batch(Engine& engine, std::unique_ptr<parser::PieceReader> reader, GraphF
                   warn,
                   format == GraphFormat::NQuads,
                   true,
-                  options.topic},
+                  options.topic,
+                  true},
                  engine.terms(), lastScope_);
   const Stamps& stamps = engine.runtime_.timeline.stamps;
-  while (all.next())
+  while (all.next()) {
     units_->push_back({all.quads(), all.place(), options.isBackground ? Stamps::Stamp{} : stamps.stampOf(all.quads())});
+    if (all.isPatch()) units_->back().deletes = all.deletes();
+  }
 }
 
 void Batch::checkJumps(std::optional<Nanoseconds> clock, const std::string& name) const {
@@ -37,8 +40,12 @@ void Batch::checkJumps(std::optional<Nanoseconds> clock, const std::string& name
 void Batch::process(const std::function<void(const Unit&)>& afterEach) {
   if (firstScope_ == engine_.naming_.scopes) engine_.naming_.scopes = lastScope_;
   for (Unit& unit : *units_) {
-    engine_.diagnostics_.noteUnit(unit.quads, unitPolicy_->isBackground);
-    engine_.runtime_.submit(unit.quads, unitPolicy_, unit.place);
+    if (unit.deletes) {
+      engine_.applyPatch(std::move(*unit.deletes), std::move(unit.quads));
+    } else {
+      engine_.diagnostics_.noteUnit(unit.quads, unitPolicy_->isBackground);
+      engine_.runtime_.submit(unit.quads, unitPolicy_, unit.place);
+    }
     unit.quads = std::vector<Quad>();
     afterEach(unit);
   }

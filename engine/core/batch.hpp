@@ -16,9 +16,11 @@ class Batch {
     std::vector<Quad> quads;
     parser::Place place;
     Stamps::Stamp stamp;
+    std::optional<std::vector<Quad>> deletes = {};  ///< only in a transaction of RDF Patch
 
     void mark(Marks& marks) const {
       markAll(quads, marks);
+      if (deletes) markAll(*deletes, marks);
       marks.add(stamp.term);
     }
   };

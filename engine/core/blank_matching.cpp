@@ -7,6 +7,8 @@
 
 #include "engine/store/row.hpp"
 
+#include "engine/rdf/triple_terms.hpp"
+
 namespace weir::engine {
 namespace {
 
@@ -113,7 +115,7 @@ BlankRenaming isomorphismOf(BlankComponent from, BlankComponent& to) {
 
 }  // namespace
 
-void reuseBlankNodes(std::span<const Quad> stored, std::span<Quad> fresh, const Dictionary& terms) {
+void reuseBlankNodes(std::span<const Quad> stored, std::span<Quad> fresh, Dictionary& terms) {
   std::vector<BlankComponent> known = blankComponentsOf(stored, terms);
   if (known.empty()) return;
   std::multimap<BlankColour, BlankComponent*> unused;
@@ -127,6 +129,10 @@ void reuseBlankNodes(std::span<const Quad> stored, std::span<Quad> fresh, const 
     all.insert(renaming.begin(), renaming.end());
   }
   renameBlanks(fresh, all);
+  const std::function<Id(Id)> renamed = [&](Id blank) { return all.contains(blank) ? all.at(blank) : blank; };
+  for (Quad& quad : fresh) {
+    if (terms[quad[kObject]].isTriple()) quad[kObject] = withBlankNodes(quad[kObject], terms, renamed);
+  }
 }
 
 }  // namespace weir::engine

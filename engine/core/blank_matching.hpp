@@ -15,6 +15,6 @@ namespace weir::engine {
 ///
 /// It uses colour refinement and does not backtrack, so it may miss a match between very symmetric components. The
 /// result depends on neither the ids nor the order of the quads. Both must be free of repeats, and share no blank node.
-void reuseBlankNodes(std::span<const Quad> stored, std::span<Quad> fresh, const Dictionary& terms);
+void reuseBlankNodes(std::span<const Quad> stored, std::span<Quad> fresh, Dictionary& terms);
 
 }  // namespace weir::engine

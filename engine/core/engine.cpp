@@ -22,7 +22,7 @@ void Engine::configure(const EngineOptions& options, const InputOptions& default
   diagnostics_.seesAllEvents = !options.partitioning.own;
   Database& database = runtime_.database;
   database.functions.setTimeUnit(defaults.timeUnit);
-  database.evaluator.setOptions({options.limits.termSize, options.regexSteps});
+  database.evaluator.setOptions({options.limits.termSize, options.regexSteps, options.limits.nesting});
   if (options.maxFirings) database.guard.setLimit(*options.maxFirings);
   database.store.workers.hasHelper = options.threads > 1;
   database.network.isRepeatable = options.isRepeatable;
@@ -72,6 +72,11 @@ void Engine::addPrefix(const std::string& prefix, const std::string& iri) {
   if (known.size() < kMostPrefixes && std::none_of(known.begin(), known.end(), isTaken))
     known.emplace_back(prefix, iri);
   for (ResultSink* sink : sinks_) sink->onPrefix(prefix, iri);
+}
+
+Attachment Engine::attach(ResultSink& sink) {
+  runtime_.database.reportsSteps = runtime_.database.reportsSteps || sink.wantsSteps();
+  return Attachment::to(sinks_, &sink);
 }
 
 Attachment Engine::trace(Tracer& tracer) {
@@ -155,6 +160,10 @@ void Engine::onBoolean(const RuleInfo& rule, bool answer) {
 void Engine::onQuads(const RuleInfo& rule, std::span<const Quad> quads) {
   if (options_.reportsTimes) tellTime();
   for (ResultSink* sink : sinks_) sink->onQuads(rule, quads);
+}
+
+void Engine::onStep(std::span<const Change> changes) {
+  for (ResultSink* sink : sinks_) sink->onStep(changes);
 }
 
 void Engine::endBatch() {

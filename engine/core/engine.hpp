@@ -67,7 +67,7 @@ class Engine final : private Observer, private Outside {
 
   // What a client attaches.
 
-  Attachment attach(ResultSink& sink) { return Attachment::to(sinks_, &sink); }
+  Attachment attach(ResultSink& sink);
   Attachment trace(Tracer& tracer);
   /// The latest handler gets the warnings. Without any, they go to standard error.
   Attachment onMessage(MessageHandler handler) { return Attachment::to(messageHandlers_, std::move(handler)); }
@@ -202,6 +202,7 @@ class Engine final : private Observer, private Outside {
   void onRow(const RuleInfo& rule, const Id* row, bool isAdded) override;
   void onBoolean(const RuleInfo& rule, bool answer) override;
   void onQuads(const RuleInfo& rule, std::span<const Quad> quads) override;
+  void onStep(std::span<const Change> changes) override;
   void endBatch() override;
   void flush() override;
   void onLateUnit(std::span<const Quad> quads) override;
@@ -213,6 +214,7 @@ class Engine final : private Observer, private Outside {
 
   /// For the warnings about an input's units.
   void noteUnit(std::span<const Quad> quads, const InputOptions& input, const std::string& name);
+  void applyPatch(std::vector<Quad> deletes, std::vector<Quad> inserts);
   void tellTime();
   void sayAll(const std::vector<std::string>& messages);
   void addPrefix(const std::string& prefix, const std::string& iri);

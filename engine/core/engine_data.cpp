@@ -23,6 +23,7 @@ parser::ReaderOptions Engine::readerOptions(const std::string& name, const std::
                                             const InputOptions& input) const {
   parser::ReaderOptions options{fileOptions(name, defaultBase, input)};
   options.wholeDocument = input.unit == UnitKind::Document;
+  options.hasMessages = input.unit == UnitKind::Message;
   options.tracksPlaces = runtime_.time.isUsed;
   options.rows = input.rowOptions(prefixes());
   return options;
@@ -50,6 +51,11 @@ void Engine::push(std::vector<Quad>& quads, const InputOptions& input, const std
   adopt(input);
   diagnostics_.noteUnit(quads, input.isBackground);
   runtime_.submit(quads, unitPolicyOf(input), {name});
+}
+
+void Engine::applyPatch(std::vector<Quad> deletes, std::vector<Quad> inserts) {
+  diagnostics_.noteUnit(inserts, true);
+  runtime_.patch(std::move(deletes), std::move(inserts));
 }
 
 void Engine::advanceTo(Nanoseconds time) {

@@ -66,7 +66,8 @@ void Input::start(std::unique_ptr<parser::PieceReader> reader, bool isLineBased,
                               [this](const std::string& warning) { engine_.say(warning); },
                               isLineBased,
                               waits,
-                              options_.topic};
+                              options_.topic,
+                              true};
   reader_ = std::make_unique<UnitReader>(std::move(reader), std::move(reading), engine_.terms(), scopes);
   unitPolicy_ = engine_.unitPolicyOf(options_);
   if (engine_.shards_ != nullptr) intake_ = std::make_shared<const Intake>(Intake{options_, unitPolicy_, name_});
@@ -129,6 +130,10 @@ void Input::awaitTurn(bool movesClock) {
 }
 
 void Input::process() {
+  if (isPatch()) {
+    if (intake_) throw UsageError(name_ + ": RDF Patch cannot be shared among --shards; use one engine");
+    return engine_.applyPatch(std::move(reader_->deletes()), std::move(quads()));
+  }
   // Where units may be held back, the clock must not pass them.
   if (options_.replay)
     awaitTurn(!intake_ && options_.lateness == 0 && !options_.holdJump && !engine_.options().followsWall);

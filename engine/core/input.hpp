@@ -53,6 +53,7 @@ class Input {
   bool read();
   /// The unit that has been read.
   std::vector<Quad>& quads() { return reader_->quads(); }
+  bool isPatch() const { return reader_->isPatch(); }
   /// Its time, if it has one.
   std::optional<Nanoseconds> time();
   /// Under --replay, waits until the unit is due. With `movesClock`, timeouts and the like come meanwhile, each when it

@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include "engine/rdf/triple_terms.hpp"
+
 namespace weir::engine {
 
 std::uint32_t checksumOf(std::string_view text) {
@@ -11,7 +13,9 @@ std::uint32_t checksumOf(std::string_view text) {
 std::optional<std::uint64_t> Partitioning::partitionOf(std::span<const Quad> quads, Id propertyId,
                                                        const Dictionary& terms) const {
   for (const Quad& quad : quads) {
-    if (quad[kPredicate] == propertyId) return checksumOf(terms[quad[kObject]].text()) % count;
+    if (quad[kPredicate] != propertyId) continue;
+    const Value& key = terms[quad[kObject]];
+    return (key.isTriple() ? checksumOf(spellingOf(key, terms)) : checksumOf(key.text())) % count;
   }
   return {};
 }

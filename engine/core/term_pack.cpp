@@ -9,8 +9,11 @@ TermPack::Cell TermPack::cellOf(Id id, const Dictionary& terms) {
   if (id < id::kFirstFree) return id;
   const Value& value = terms[id];
   const Cell tag = cellOf(value.tag, terms);
+  Triple cells = value.isTriple() ? value.parts() : Triple();
+  for (Cell& part : cells) part = cellOf(part, terms);
   terms_.push_back({text_.size(), value.size, tag});
-  text_ += value.text();
+  text_ +=
+      value.isTriple() ? std::string_view(reinterpret_cast<const char*>(cells.data()), sizeof cells) : value.text();
   return static_cast<Cell>(id::kFirstFree + terms_.size() - 1);
 }
 
@@ -56,6 +59,11 @@ Id TermPack::idOf(Cell cell, Dictionary& terms, Ids& known) const {
   const std::size_t place = cell - id::kFirstFree;
   if (known[place] != id::kUnbound) return known[place];
   const Term& term = terms_[place];
+  if (term.tag == id::kTripleTag) {
+    Triple parts = Value::of(Type::Triple, {text_.data() + term.offset, term.length}, term.tag).parts();
+    for (Id& part : parts) part = idOf(part, terms, known);
+    return known[place] = terms.triple(parts);
+  }
   const Id tag = idOf(term.tag, terms, known);
   return known[place] = terms.intern({text_.data() + term.offset, term.length}, tag);
 }

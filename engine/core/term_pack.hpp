@@ -21,7 +21,7 @@ class TermPack {
 
   Range add(std::span<const Id> ids, const Dictionary& terms);
   Range add(std::span<const Quad> quads, const Dictionary& terms);
-  /// The piece must have no blank nodes and no languages. Its default graph stays the default graph.
+  /// The piece must have no blank nodes, languages or triple terms. Its default graph stays the default graph.
   Range add(const parser::Piece& piece);
 
   void unpack(Range range, Dictionary& terms, Ids& known, std::vector<Id>& ids) const;
@@ -34,6 +34,7 @@ class TermPack {
   /// One of the ids that every dictionary starts with, or else id::kFirstFree more than a place in `terms_`. No two
   /// ranges share such a place.
   using Cell = std::uint32_t;
+  /// The text of a triple term is the cells of its parts.
   struct Term {
     std::size_t offset;
     std::uint32_t length;

@@ -122,7 +122,7 @@ class ValueCollector final : public Accumulator {
     std::string text;
     std::string_view separator;
     for (const auto& [term, count] : values_) {
-      if (terms()[term].type == Type::Blank) return {};
+      if (terms()[term].type == Type::Blank || terms()[term].isTriple()) return {};
       for (std::int64_t i = 0; i < count; ++i) {
         text.append(std::exchange(separator, aggregate_.parameter)).append(terms()[term].text());
         if (text.size() <= room.longest) continue;

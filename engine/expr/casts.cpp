@@ -27,7 +27,7 @@ std::string_view numberText(const Value& number, Scratch& scratch) {
 }
 
 Value toString(const Value& value, Scratch& scratch) {
-  if (value.type == Type::Blank) return {};
+  if (value.type == Type::Blank || value.isTriple()) return {};
   if (value.type == Type::Boolean) return Value::string(Value::boolean(value.whole != 0).text());
   return Value::string(value.isNumeric() ? numberText(value, scratch) : value.text());
 }

@@ -7,6 +7,7 @@
 #include "engine/rdf/literal.hpp"
 #include "engine/rdf/number.hpp"
 #include "engine/rdf/temporal.hpp"
+#include "engine/rdf/term_writer.hpp"
 #include "parser/unicode.hpp"
 #include "parser/vocabulary.hpp"
 
@@ -78,7 +79,11 @@ Value hasDatatype(std::span<const Value> arguments, Dictionary& terms, Scratch& 
   if (literal.type == Type::Opaque) return literal.tag == datatype ? Value::boolean(true) : Value{};
   if (const std::optional<bool> fits = isStringOf(literal.text(), name))
     return Value::boolean(literal.type == Type::String && *fits);
-  if (datatype == id::kLangString) return Value::boolean(literal.type == Type::LangString);
+  if (datatype == id::kLangString || datatype == id::kDirLangString) {
+    return Value::boolean(literal.type == Type::LangString &&
+                          languageAndDirection(terms[literal.tag].text()).second.empty() ==
+                              (datatype == id::kLangString));
+  }
   if (name.starts_with(parser::iri::kRdf) && name.ends_with("#PlainLiteral")) return Value::boolean(literal.isText());
   if (!isCastTarget(datatype)) return {};
   const Value value = inCanonicalForm(literal, scratch);

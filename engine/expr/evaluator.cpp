@@ -10,6 +10,7 @@
 #include "engine/expr/strings.hpp"
 #include "engine/rdf/literal.hpp"
 #include "engine/rdf/temporal.hpp"
+#include "engine/rdf/term_writer.hpp"
 #include "parser/iri.hpp"
 #include "parser/unicode.hpp"
 
@@ -47,10 +48,10 @@ Truth Evaluator::truth(const Expr& expr) {
     case Op::IsIri:
     case Op::IsBlank:
     case Op::IsLiteral: {
-      const Type type = value(arguments[0]).type;
-      if (type == Type::None) return Truth::Error;
-      return truthOf(expr.op == Op::IsLiteral ? type > Type::Iri
-                                              : type == (expr.op == Op::IsIri ? Type::Iri : Type::Blank));
+      const Value term = value(arguments[0]);
+      if (term.isNone()) return Truth::Error;
+      return truthOf(expr.op == Op::IsLiteral ? term.isLiteral()
+                                              : term.type == (expr.op == Op::IsIri ? Type::Iri : Type::Blank));
     }
     case Op::Bound: return truthOf(!value(arguments[0]).isNone());
     case Op::SameTerm: {
@@ -86,9 +87,9 @@ Truth Evaluator::comparison(const Expr& expr) {
   return comparison(expr.op, a, value(right));
 }
 
-Truth Evaluator::comparison(Op op, const Value& a, const Value& b) {
-  if (op == Op::Equal) return equalValues(a, b);
-  if (op == Op::NotEqual) return negated(equalValues(a, b));
+Truth Evaluator::comparison(Op op, const Value& a, const Value& b) const {
+  if (op == Op::Equal) return equalValues(a, b, terms_);
+  if (op == Op::NotEqual) return negated(equalValues(a, b, terms_));
   switch (compareValues(a, b)) {
     case Order::Less: return truthOf(op == Op::Less || op == Op::LessOrEqual);
     case Order::Equal: return truthOf(op == Op::LessOrEqual || op == Op::GreaterOrEqual);
@@ -102,7 +103,7 @@ Truth Evaluator::membership(const Expr& expr) {
   const Value sought = value(expr.arguments[0]);
   Truth result = Truth::False;
   for (const Expr& member : std::span(expr.arguments).subspan(1)) {
-    const Truth equal = equalValues(sought, value(member));
+    const Truth equal = equalValues(sought, value(member), terms_);
     if (equal == Truth::True) return equal;
     if (equal == Truth::Error) result = equal;
   }
@@ -196,7 +197,8 @@ Value Evaluator::constructTerm(const Expr& expr) {
   if (text.type != Type::String) return {};
   if (expr.op == Op::StrDt) {
     const Id datatype = other.type == Type::Iri ? terms_.intern(other) : id::kLangString;
-    return datatype == id::kLangString ? Value{} : decodeLiteral(text.text(), datatype);
+    return datatype == id::kLangString || datatype == id::kDirLangString ? Value{}
+                                                                         : decodeLiteral(text.text(), datatype);
   }
   if (expr.op == Op::StrLang) {
     if (other.type != Type::String || !isLanguageTag(other.text())) return {};
@@ -205,6 +207,42 @@ Value Evaluator::constructTerm(const Expr& expr) {
   if (!canBeIri(text.text())) return {};
   if (other.size == 0 || parser::hasScheme(text.text())) return Value::iri(text.text());
   return Value::iri(scratch_.keep(parser::BaseIri(std::string(other.text())).resolve(text.text())));
+}
+
+Id Evaluator::triple(const Triple& parts) {
+  const Value& object = terms_[parts[kObject]];
+  if (!object.isTriple() || static_cast<std::uint64_t>(object.fraction) < options_.nesting) return terms_.triple(parts);
+  failure = fmt::format("a computed triple term nests deeper than {} (--max-nesting)", options_.nesting);
+  return id::kUnbound;
+}
+
+Value Evaluator::triple(const Expr& expr) {
+  Triple parts;
+  for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = terms_.intern(value(expr.arguments[i]));
+  const Id made = triple(parts);
+  return terms_[made];
+}
+
+Value Evaluator::withDirection(const Expr& expr) {
+  const Value text = value(expr.arguments[0]);
+  const Value language = value(expr.arguments[1]);
+  const Value direction = value(expr.arguments[2]);
+  if (text.type != Type::String || language.type != Type::String || direction.type != Type::String ||
+      !isLanguageTag(language.text()) || (direction.text() != "ltr" && direction.text() != "rtl"))
+    return {};
+  return Value::of(Type::LangString, text.text(),
+                   terms_.language(fmt::format("{}--{}", language.text(), direction.text())));
+}
+
+Value Evaluator::aboutLanguage(Op op, const Value& literal) const {
+  const bool hasLanguage = literal.type == Type::LangString;
+  const auto [language, direction] = languageAndDirection(hasLanguage ? terms_[literal.tag].text() : "");
+  if (op == Op::HasLang || op == Op::HasLangDir)
+    return Value::boolean(!(op == Op::HasLang ? language : direction).empty());
+  if (!literal.isLiteral()) return {};
+  if (op != Op::Datatype) return Value::string(op == Op::Lang ? language : direction);
+  if (!hasLanguage) return terms_[literal.tag];
+  return terms_[direction.empty() ? id::kLangString : id::kDirLangString];
 }
 
 /// A function of the solution's own term, so that the value is the same when the solution goes as when it came.
@@ -243,14 +281,20 @@ Value Evaluator::call(const Expr& expr) {
 Value Evaluator::unary(Op op, const Value& argument) {
   if (argument.isNone()) return {};
   switch (op) {
-    case Op::Str: return argument.type == Type::Blank ? Value{} : Value::string(lexicalForm(argument, scratch_));
+    case Op::Str:
+      return argument.type == Type::Blank || argument.isTriple() ? Value{}
+                                                                 : Value::string(lexicalForm(argument, scratch_));
     case Op::IsNumeric: return Value::boolean(argument.isNumeric());
     case Op::Lang:
-      if (!argument.isLiteral()) return {};
-      return argument.type == Type::LangString ? terms_[argument.tag] : Value::string("");
-    case Op::Datatype:
-      if (!argument.isLiteral()) return {};
-      return terms_[argument.type == Type::LangString ? id::kLangString : argument.tag];
+    case Op::LangDir:
+    case Op::HasLang:
+    case Op::HasLangDir:
+    case Op::Datatype: return aboutLanguage(op, argument);
+    case Op::IsTriple: return Value::boolean(argument.isTriple());
+    case Op::Subject: return argument.isTriple() ? terms_[argument.parts()[kSubject]] : Value{};
+    case Op::Predicate: return argument.isTriple() ? terms_[argument.parts()[kPredicate]] : Value{};
+    case Op::Object: return argument.isTriple() ? terms_[argument.parts()[kObject]] : Value{};
+    case Op::Ebv: return argument.type == Type::Invalid ? Value{} : valueOf(effectiveBoolean(argument));
     case Op::Plus:
     case Op::Minus:
     case Op::Abs:
@@ -289,6 +333,8 @@ Value Evaluator::compute(const Expr& expr) {
       return textBeside(expr.op, text, value(arguments[1]));
     }
     case Op::Call: return call(expr);
+    case Op::Triple: return triple(expr);
+    case Op::StrLangDir: return withDirection(expr);
     case Op::Iri:
     case Op::StrDt:
     case Op::StrLang: return constructTerm(expr);

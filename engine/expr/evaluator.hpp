@@ -17,6 +17,7 @@ class Evaluator {
   struct Options {
     std::uint64_t termSize = parser::Limits{}.termSize;
     std::uint64_t regexSteps = 10'000'000;  ///< --max-regex-steps
+    std::uint64_t nesting = parser::Limits{}.nesting;
   };
 
   explicit Evaluator(Dictionary& terms);
@@ -48,6 +49,8 @@ class Evaluator {
     return value(expr);
   }
   Id term(const Expr& expr, const Id* row) { return terms_.intern(evaluate(expr, row)); }
+  /// Dictionary::triple(), but a term that nests beyond --max-nesting is a failure.
+  Id triple(const Triple& parts);
 
   /// Set when a limit is hit, which must not pass for a mere SPARQL error. The caller reports and clears it.
   std::optional<std::string> failure;
@@ -55,7 +58,7 @@ class Evaluator {
  private:
   Id idOf(const Expr& leaf) const { return leaf.isVariable() ? row_[leaf.value] : leaf.value; }
   Value value(const Expr& expr) { return expr.isLeaf() ? terms_[idOf(expr)] : compute(expr); }
-  static Truth comparison(Op op, const Value& a, const Value& b);
+  Truth comparison(Op op, const Value& a, const Value& b) const;
   Value compute(const Expr& expr);
   Truth truth(const Expr& expr);
   Truth connective(const Expr& expr, Truth decisive);
@@ -67,6 +70,9 @@ class Evaluator {
   Value call(const Expr& expr);
   Value unary(Op op, const Value& argument);
   Value constructTerm(const Expr& expr);
+  Value triple(const Expr& expr);
+  Value withDirection(const Expr& expr);
+  Value aboutLanguage(Op op, const Value& literal) const;
   Value concatenate(const Expr& expr);
   Value substring(const Expr& expr);
   Value replace(const Expr& expr);

@@ -15,6 +15,7 @@
 #include "engine/rdf/literal.hpp"
 #include "engine/rdf/number.hpp"
 #include "engine/rdf/temporal.hpp"
+#include "engine/rdf/triple_terms.hpp"
 #include "parser/iri.hpp"
 
 namespace weir::engine {
@@ -66,11 +67,13 @@ Value secondsOfAny(Nanoseconds unit, Arguments arguments, Dictionary& terms, Scr
 }
 
 /// A working property for each list of terms, so that rules can keep relations between three things.
-Value workingProperty(Arguments arguments, Dictionary& /*terms*/, Scratch& scratch) {
+Value workingProperty(Arguments arguments, Dictionary& terms, Scratch& scratch) {
   std::string iri = "urn:weir:work:for";
   for (const Value& argument : arguments) {
     if (argument.isNone()) return {};
-    iri.append(argument.type == Type::Blank ? ":_" : ":").append(parser::percentEncode(lexicalForm(argument, scratch)));
+    iri.append(argument.type == Type::Blank ? ":_" : ":")
+        .append(parser::percentEncode(argument.isTriple() ? scratch.keep(spellingOf(argument, terms))
+                                                          : lexicalForm(argument, scratch)));
   }
   return Value::iri(scratch.keep(iri));
 }
@@ -118,7 +121,7 @@ Value nodeOf(std::span<const Value> arguments, Dictionary& terms, Scratch& scrat
     if (argument.isNone()) return {};
     key.append(argument.isLiteral() ? terms[argument.tag].text() : (argument.type == Type::Iri ? "<" : "_"))
         .append(" ");
-    key.append(parser::percentEncode(lexicalForm(argument, scratch))).append(" ");
+    key.append(parser::percentEncode(spellingOf(argument, terms))).append(" ");
   }
   return Value::iri(scratch.keep("urn:weir:node:" + digest(Op::Sha1, key)));
 }

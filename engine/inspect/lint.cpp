@@ -37,6 +37,9 @@ class RuleLint {
         if (graph.kind == ast::Term::Kind::Iri && parser::iri::isEngineGraph(graph.text))
           return warn(graph.span, "this graph is the engine's own, so its quads are left out; choose another name");
         for (const ast::Triple& triple : part.triples) {
+          if (triple.subject.isTriple())
+            return warn(triple.subject.span,
+                        "a triple term cannot be a subject, so this quad is left out; write << ... >> for a reifier");
           if (triple.subject.kind < ast::Term::Kind::String || triple.predicate.text.starts_with("urn:weir:work:"))
             continue;
           return warn(triple.subject.span, "a literal cannot be a subject, so this quad is left out; write an IRI");
@@ -107,11 +110,13 @@ class RuleLint {
     }
     for (const ast::Triple& triple : pattern.triples) {
       const ast::Term* first = nullptr;
-      for (const ast::Term* term : {&triple.subject, &triple.predicate, &triple.object, &graph}) {
-        if (!term->isVariable() && !term->isBlank()) continue;
-        first = first != nullptr ? first : term;
-        unite(first->text, term->text);
-      }
+      const auto link = [&](const ast::Term& term) {
+        if (!term.isVariable() && !term.isBlank()) return;
+        first = first != nullptr ? first : &term;
+        unite(first->text, term.text);
+      };
+      triple.forEachLeaf(link);
+      link(graph);
       if (first == &triple.subject) subjects_.push_back(first);
     }
     if (pattern.kind == Kind::Triples) return;

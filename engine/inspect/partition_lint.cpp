@@ -83,8 +83,10 @@ class EventParts {
     const bool isMerged = place.empty() || place.starts_with("window");
     const std::string part = isMerged ? place + nameOf(triple.subject) : place;
     keys_.emplace_back(part, isKey ? nameOf(triple.object) : "");
-    const std::string object = place + nameOf(triple.object);
-    if (isMerged && !isKey && object != rootOf(part) && !links_.contains(object)) links_[object] = part;
+    triple.object.forEachLeaf([&](const ast::Term& leaf) {
+      const std::string object = place + nameOf(leaf);
+      if (isMerged && !isKey && object != rootOf(part) && !links_.contains(object)) links_[object] = part;
+    });
   }
 
   void read(const ast::EventExpression& events) {

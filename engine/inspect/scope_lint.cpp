@@ -45,7 +45,7 @@ class ScopeLint {
       for (std::size_t i = 0; graphs->has_value() && i < (*graphs)->size(); ++i) {
         check((**graphs)[i].graph);
         for (const ast::Triple& triple : (**graphs)[i].triples) {
-          for (const ast::Term* term : {&triple.subject, &triple.predicate, &triple.object}) check(*term);
+          triple.forEachLeaf(check);
         }
       }
     }

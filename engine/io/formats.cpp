@@ -12,10 +12,11 @@
 namespace weir::engine {
 namespace {
 
-constexpr std::array<std::string_view, 10> kMediaTypes{
-    "application/trig",    "text/turtle",        "application/n-quads",       "application/n-triples",
-    "application/rdf+xml", "text/csv",           "text/tab-separated-values", "application/jsonl",
-    "application/json",    "application/ld+json"};
+constexpr std::array<std::string_view, 11> kMediaTypes{
+    "application/trig",          "text/turtle",          "application/n-quads",
+    "application/n-triples",     "application/rdf+xml",  "text/csv",
+    "text/tab-separated-values", "application/jsonl",    "application/json",
+    "application/ld+json",       "application/rdf-patch"};
 
 template <class Format>
 std::optional<Format> lookUp(std::string_view name, std::initializer_list<std::pair<std::string_view, Format>> table) {
@@ -74,9 +75,9 @@ std::optional<GraphFormat> graphFormatNamed(std::string_view name) {
 
 std::optional<GraphFormat> inputFormatNamed(std::string_view name) {
   using enum GraphFormat;
-  const auto ofRows = lookUp<GraphFormat>(
-      name, {{"csv", Csv}, {"tsv", Tsv}, {"jsonl", JsonLines}, {"ndjson", JsonLines}, {"json", Json}});
-  return ofRows ? ofRows : graphFormatNamed(name);
+  const auto other = lookUp<GraphFormat>(
+      name, {{"csv", Csv}, {"tsv", Tsv}, {"jsonl", JsonLines}, {"ndjson", JsonLines}, {"json", Json}, {"rdfp", Patch}});
+  return other ? other : graphFormatNamed(name);
 }
 
 std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type) {

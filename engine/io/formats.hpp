@@ -7,7 +7,8 @@
 /// File formats by name, suffix and media type. Case does not matter.
 namespace weir::engine {
 
-/// Those from Csv to Json are rows, which can only be read. The numbers are part of the stored state.
+/// Those from Csv to Json are rows, which can only be read, and Patch is changes. The numbers are part of the stored
+/// state.
 enum class GraphFormat {
   TriG = 0,
   Turtle = 1,
@@ -18,11 +19,12 @@ enum class GraphFormat {
   Tsv = 6,
   JsonLines = 7,
   Json = 8,
-  JsonLd = 9
+  JsonLd = 9,
+  Patch = 10
 };
 enum class RowFormat { Csv, Tsv, Json, JsonLines, Xml, Table, Excel, Turtle };
 
-constexpr bool isRdf(GraphFormat format) { return format < GraphFormat::Csv || format > GraphFormat::Json; }
+constexpr bool isRdf(GraphFormat format) { return format < GraphFormat::Csv || format == GraphFormat::JsonLd; }
 
 /// In lower case and without the dot; for `events.trig.gz`, "trig".
 std::string suffixOf(std::string_view path);
@@ -31,7 +33,7 @@ std::string stemOf(std::string_view path);
 bool hasCompressionSuffix(std::string_view path);
 
 std::optional<GraphFormat> graphFormatNamed(std::string_view name);
-/// Those, and the formats of rows.
+/// Those, RDF Patch and the formats of rows.
 std::optional<GraphFormat> inputFormatNamed(std::string_view name);
 std::optional<GraphFormat> graphFormatOfMediaType(std::string_view type);
 std::string_view mediaTypeOf(GraphFormat format);

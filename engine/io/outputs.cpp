@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <exception>
 
+#include "engine/io/patch_writer.hpp"
+
 namespace weir::engine {
 namespace {
 
@@ -81,12 +83,14 @@ std::vector<std::string> Outputs::paths() const {
   for (const auto& entry : sheets_) all.push_back(entry.first);
   for (const auto& entry : graphs_) all.push_back(entry.first);
   if (!options_.late.empty()) all.push_back(options_.late);
+  if (!options_.patch.empty()) all.push_back(options_.patch);
   return all;
 }
 
 std::optional<std::string> Outputs::spoiltDocument(bool dumpsToStandardOutput) const {
   for (const auto& [path, sheet] : sheets_) {
-    const bool isShared = graphs_.contains(path) || options_.late == path || (dumpsToStandardOutput && path == "-");
+    const bool isShared = graphs_.contains(path) || options_.late == path || options_.patch == path ||
+                          (dumpsToStandardOutput && path == "-");
     if (isDocument(sheet.format) && (sheet.appends || isShared)) return path;
   }
   return {};
@@ -143,6 +147,7 @@ void Outputs::open() {
   for (auto& [path, writer] : graphs_)
     writer = makeGraphWriter(path, options_.construct.format, options_.construct.appends);
   if (!options_.late.empty()) late_ = makeGraphWriter(options_.late, {}, false);
+  if (!options_.patch.empty()) patch_ = &file(options_.patch, false);
 }
 
 void Outputs::onStart(const RuleInfo& rule) {
@@ -209,6 +214,12 @@ void Outputs::onLateUnit(std::span<const Quad> quads) {
   if (!late_) return;
   for (const Quad& quad : quads) late_->add(quad);
   write(*late_);
+}
+
+void Outputs::onStep(std::span<const Change> changes) {
+  if (patch_ == nullptr) return;
+  appendTransaction(changes, exact_, patch_->text);
+  patch_->wrote();
 }
 
 void Outputs::dump(const std::string& path, const std::vector<Quad>& quads) {

@@ -25,6 +25,7 @@ struct OutputOptions {
   Target<RowFormat> ask;
   Target<GraphFormat> construct;
   std::string late;
+  std::string patch;
   std::optional<RowFormat> selectFormat;
   std::optional<GraphFormat> constructFormat;
   bool reportsChanges = false;
@@ -32,6 +33,12 @@ struct OutputOptions {
   bool usesPrefixes = false;
   bool declaresPrefixes = true;
   bool isThreaded = false;
+
+  /// The outputs that may have an address, each after the first word of its option.
+  using Named = std::pair<std::string, std::string>;
+  std::array<Named, 4> byKind() const {
+    return {{{"construct", construct.path}, {"select", select.path}, {"ask", ask.path}, {"patch", patch}}};
+  }
 };
 
 /// The files that one command line's results go to. All rules are declared first, since they share headers.
@@ -59,6 +66,8 @@ class Outputs final : public ResultSink, private Root {
   void onBoolean(const RuleInfo& rule, bool answer) override;
   void onQuads(const RuleInfo& rule, std::span<const Quad> quads) override;
   void onLateUnit(std::span<const Quad> quads) override;
+  bool wantsSteps() const override { return !options_.patch.empty(); }
+  void onStep(std::span<const Change> changes) override;
   void dump(const std::string& path, const std::vector<Quad>& quads);
   void endBatch() override {
     if (!gathering_.empty()) writeGathered();
@@ -113,6 +122,7 @@ class Outputs final : public ResultSink, private Root {
   std::map<std::string, Sheet> sheets_;
   std::map<std::string, std::unique_ptr<GraphWriter>> graphs_;
   std::unique_ptr<GraphWriter> late_;
+  OutputFile* patch_ = nullptr;
   std::deque<Destination> destinations_;
   std::size_t started_ = 0;
   std::vector<Destination*> byNumber_;

@@ -24,11 +24,33 @@ bool isNcName(std::string_view text) {
 }
 
 bool isRdfVocabulary(std::string_view local) {
-  constexpr auto kTerms = std::to_array<std::string_view>(
-      {"Description", "type", "li",   "first",      "rest",         "nil",       "value",           "Property",
-       "List",        "Seq",  "Bag",  "Alt",        "Statement",    "subject",   "predicate",       "object",
-       "XMLLiteral",  "HTML", "JSON", "langString", "PlainLiteral", "langRange", "CompoundLiteral", "language",
-       "direction"});
+  constexpr auto kTerms = std::to_array<std::string_view>({"Description",
+                                                           "type",
+                                                           "li",
+                                                           "first",
+                                                           "rest",
+                                                           "nil",
+                                                           "value",
+                                                           "Property",
+                                                           "List",
+                                                           "Seq",
+                                                           "Bag",
+                                                           "Alt",
+                                                           "Statement",
+                                                           "subject",
+                                                           "predicate",
+                                                           "object",
+                                                           "XMLLiteral",
+                                                           "HTML",
+                                                           "JSON",
+                                                           "langString",
+                                                           "PlainLiteral",
+                                                           "langRange",
+                                                           "CompoundLiteral",
+                                                           "language",
+                                                           "direction",
+                                                           "reifies",
+                                                           "dirLangString"});
   const bool isMember = local.size() > 1 && local[0] == '_' && std::ranges::all_of(local.substr(1), parser::isDigit);
   return isMember || std::ranges::find(kTerms, local) != kTerms.end();
 }
@@ -60,7 +82,7 @@ void Grammar::open(const Name& name, std::span<const Attribute> attributes) {
   if (open_.size() == 2 && outer == Content::Properties) lookalike = lookalikeByChild(name);
   if (lookalike) report_.fail(*lookalike);
 
-  open_.push_back({Content::Ignored, parent.base, parent.language, parent.level});
+  open_.push_back({Content::Ignored, parent.base, parent.language, parent.level, parent.isVersion12, parent.direction});
   if (outer == Content::Ignored || name.space.empty()) {
     if (outer != Content::Ignored) {
       report_.warn(
@@ -91,6 +113,12 @@ void Grammar::close(const Name& name) {
     state(index, element.datatype.empty() ? plainLiteral(text_) : Term{TermKind::Typed, text_, element.datatype});
   } else if (element.content == Content::Markup) {
     state(index, {TermKind::Typed, markup_.take(), rdf("XMLLiteral").text});
+  } else if (element.content == Content::Triple) {
+    const std::vector<Term> inside = std::move(quoted_.back());
+    quoted_.pop_back();
+    if (inside.size() != 1)
+      report_.fail(fmt::format("rdf:parseType=\"Triple\" must hold one triple, and this has {}", inside.size()));
+    state(index, inside[0]);
   } else if (element.content == Content::Members && element.items == 0) {
     state(index, rdf("nil"));
   } else if (element.content == Content::Members) {
@@ -167,6 +195,8 @@ void Grammar::propertyElement(const Name& name, const Roles& roles) {
   Element& element = open_.back();
   element.property = name.isRdf("li") ? rdf(fmt::format("_{}", ++open_[open_.size() - 2].items)) : iriOf(name);
   if (roles.id) element.statement = identified(*roles.id);
+  if (roles.annotation) element.reifier = resolved(*roles.annotation);
+  if (roles.annotationNodeId) element.reifier = labelled(*roles.annotationNodeId);
   if (roles.parseType) {
     parseTypePropertyElement(roles);
   } else if (roles.resource || roles.nodeId || !roles.properties.empty()) {
@@ -190,9 +220,15 @@ void Grammar::parseTypePropertyElement(const Roles& roles) {
     state(open_.size() - 1, element.node);
   } else if (roles.parseType == "Collection" || roles.parseType == "daml:collection") {
     element.content = Content::Members;
+  } else if (roles.parseType == "Triple" && element.isVersion12) {
+    element.content = Content::Triple;
+    quoted_.emplace_back();
   } else {
     element.content = Content::Markup;
     if (roles.parseType == "Literal") return;
+    if (roles.parseType == "Triple")
+      return report_.warn("rdf:parseType=\"{}\" is read as \"Literal\"; for a triple term, add rdf:version=\"1.2\"",
+                          "Triple");
     report_.warn("rdf:parseType=\"{}\" is read as \"Literal\"; the others are \"Resource\" and \"Collection\"",
                  roles.parseType.value_or(""));
   }
@@ -241,6 +277,8 @@ void Grammar::state(std::size_t index, const Term& object) {
   const Term& subject = open_[index - 1].node;
   const Element& element = open_[index];
   emit(subject, element.property, object);
+  if (element.reifier)
+    emit(*element.reifier, rdf("reifies"), {TermKind::Triple, {}, {}, {subject, element.property, object}});
   if (!element.statement) return;
   emit(*element.statement, rdf("type"), rdf("Statement"));
   emit(*element.statement, rdf("subject"), subject);
@@ -251,6 +289,8 @@ void Grammar::state(std::size_t index, const Term& object) {
 void Grammar::readXmlAttributes(std::span<const Attribute> attributes) {
   Element& element = open_.back();
   for (const auto& [name, value] : attributes) {
+    if (name.isRdf("version")) element.isVersion12 = value >= "1.2";
+    if (name.space == kItsNamespace && name.local == "dir") element.direction = value;
     if (name.space != kXmlNamespace) continue;
     if (name.local == "lang") element.language = value;
     if (name.local == "base") element.base = std::make_shared<const parser::BaseIri>(resolved(value).text);
@@ -260,13 +300,18 @@ void Grammar::readXmlAttributes(std::span<const Attribute> attributes) {
 Grammar::Roles Grammar::rolesOf(std::span<const Attribute> attributes) {
   Roles roles;
   for (auto [name, value] : attributes) {
-    if (isReservedForXml(name)) continue;
+    const bool isOfIts = name.space == kItsNamespace && (name.local == "dir" || name.local == "version");
+    if (isReservedForXml(name) || name.isRdf("version") || (isOfIts && open_.back().isVersion12)) continue;
     if (name.space.empty() && mayLackPrefix(name.local)) {
       report_.warn("the attribute {0} is read as rdf:{0}; write the prefix", name.local);
       name.space = parser::iri::kRdf;
     }
     if (name.space.empty()) {
       report_.warn("the attribute {} has no namespace, so it is left out; give it a prefix", name.local);
+    } else if (name.isRdf("annotation")) {
+      roles.annotation = value;
+    } else if (name.isRdf("annotationNodeID")) {
+      roles.annotationNodeId = value;
     } else if (!name.isRdf() || !(isSyntaxTerm(name.local) || name.local == "li" || name.local == "Description")) {
       roles.properties.push_back({name, value});
     } else if (name.local == "about") {
@@ -366,6 +411,10 @@ Grammar::Term Grammar::plainLiteral(std::string text) const {
     report_.fail(
         fmt::format("\"{}\" is not a language tag; write one such as \"en\" or \"en-GB\"", parser::excerpt(language)));
   }
+  if (const std::string& direction = open_.back().direction; open_.back().isVersion12 && !direction.empty()) {
+    if (direction != "ltr" && direction != "rtl") report_.fail("its:dir must be \"ltr\" or \"rtl\"");
+    language += "--" + direction;
+  }
   return {TermKind::LangString, std::move(text), language};
 }
 
@@ -374,10 +423,13 @@ Grammar::Term Grammar::rdf(std::string_view local) {
 }
 
 void Grammar::emit(const Term& subject, const Term& predicate, const Term& object) {
+  if (!quoted_.empty()) return quoted_.back().push_back({TermKind::Triple, {}, {}, {subject, predicate, object}});
   piece_->quads.push_back({add(subject), add(predicate), add(object), parser::Piece::kNone});
 }
 
 parser::Piece::Index Grammar::add(const Term& term) {
+  if (term.kind == TermKind::Triple)
+    return piece_->addTriple({add(term.parts[0]), add(term.parts[1]), add(term.parts[2])});
   checkSize(std::max(term.text.size(), term.tag.size()));
   if (term.tag.empty()) return piece_->addTerm(term.kind, term.text);
   const auto tag = piece_->addTerm(term.kind == TermKind::Typed ? TermKind::Iri : TermKind::String, term.tag);

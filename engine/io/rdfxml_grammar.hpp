@@ -33,7 +33,8 @@ class Grammar {
   struct Term {
     parser::TermKind kind = parser::TermKind::Iri;
     std::string text;
-    std::string tag;  ///< the datatype or the language
+    std::string tag;               ///< the datatype or the language
+    std::vector<Term> parts = {};  ///< of a triple term
   };
   /// What an element may hold.
   enum class Content {
@@ -43,6 +44,7 @@ class Grammar {
     Nothing,     ///< a property that has its object
     Members,     ///< rdf:parseType="Collection"
     Markup,      ///< rdf:parseType="Literal"
+    Triple,      ///< rdf:parseType="Triple"
     Ignored,
   };
   struct Element {
@@ -50,15 +52,18 @@ class Grammar {
     std::shared_ptr<const parser::BaseIri> base;
     std::string language;
     std::uint64_t level = 0;  ///< for --max-nesting
+    bool isVersion12 = false;
+    std::string direction;
     Term node;                ///< the subject of the properties inside, or the last cell of a collection
     std::uint64_t items = 0;  ///< how many rdf:li or members there have been
     Term property;
     std::string datatype;
     std::optional<Term> statement;  ///< the name that rdf:ID on a property gives its triple
+    std::optional<Term> reifier;
   };
   /// The attributes of an element, by role.
   struct Roles {
-    std::optional<std::string_view> id, about, nodeId, resource, datatype, parseType;
+    std::optional<std::string_view> id, about, nodeId, resource, datatype, parseType, annotation, annotationNodeId;
     std::vector<Attribute> properties;
   };
 
@@ -95,6 +100,7 @@ class Grammar {
   std::vector<Element> open_;  ///< the document, and then the open elements outside of `markup_`
   std::string text_;           ///< of the innermost element, if its content is Object
   XmlLiteral markup_;
+  std::vector<std::vector<Term>> quoted_;  ///< the triples inside each open rdf:parseType="Triple"
   std::unordered_set<std::string> ids_;
   std::uint64_t blanks_ = 0;
 };

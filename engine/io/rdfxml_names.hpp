@@ -10,6 +10,7 @@
 namespace weir::engine::rdfxml {
 
 constexpr std::string_view kXmlNamespace = "http://www.w3.org/XML/1998/namespace";
+constexpr std::string_view kItsNamespace = "http://www.w3.org/2005/11/its";
 
 /// The name of an element or an attribute.
 struct Name {

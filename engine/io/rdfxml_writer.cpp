@@ -56,25 +56,37 @@ std::size_t localNameStart(std::string_view iri) {
   return start;
 }
 
+std::string descriptionOf(const Triple& triple, const Dictionary& terms) {
+  const std::string_view property = terms[triple[kPredicate]].text();
+  const std::size_t split = localNameStart(property);
+  const Value& object = terms[triple[kObject]];
+  std::string attributes;
+  std::string content = object.isLiteral() ? asMarkup(object.text()) : "";
+  if (object.isResource()) {
+    attributes = " " + referenceTo(object, "resource");
+  } else if (object.isTriple()) {
+    attributes = R"( rdf:version="1.2" rdf:parseType="Triple")";
+    content = descriptionOf(object.parts(), terms);
+  } else if (object.type == Type::LangString) {
+    const auto [language, direction] = languageAndDirection(terms[object.tag].text());
+    attributes = fmt::format(" xml:lang=\"{}\"", language);
+    if (!direction.empty())
+      attributes += fmt::format(R"( rdf:version="1.2" xmlns:its="{}" its:version="2.0" its:dir="{}")",
+                                rdfxml::kItsNamespace, direction);
+  } else if (object.type != Type::String) {
+    attributes = fmt::format(" rdf:datatype=\"{}\"", asMarkup(terms[object.tag].text()));
+  }
+  return fmt::format("<rdf:Description {0}><p:{1} xmlns:p=\"{2}\"{3}>{4}</p:{1}></rdf:Description>",
+                     referenceTo(terms[triple[kSubject]], "about"), property.substr(split),
+                     asMarkup(property.substr(0, split)), attributes, content);
+}
+
 }  // namespace
 
 std::string rdfXmlText(std::span<const Quad> quads, const Dictionary& terms) {
   std::string out =
       fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<rdf:RDF xmlns:rdf=\"{}\">\n", parser::iri::kRdf);
-  for (const Quad& quad : quads) {
-    const std::string_view property = terms[quad[kPredicate]].text();
-    const std::size_t split = localNameStart(property);
-    const Value& object = terms[quad[kObject]];
-    std::string attribute = object.isResource() ? " " + referenceTo(object, "resource") : "";
-    if (object.isLiteral() && object.type != Type::String) {
-      attribute = fmt::format(" {}=\"{}\"", object.type == Type::LangString ? "xml:lang" : "rdf:datatype",
-                              asMarkup(terms[object.tag].text()));
-    }
-    out +=
-        fmt::format("<rdf:Description {0}><p:{1} xmlns:p=\"{2}\"{3}>{4}</p:{1}></rdf:Description>\n",
-                    referenceTo(terms[quad[kSubject]], "about"), property.substr(split),
-                    asMarkup(property.substr(0, split)), attribute, object.isLiteral() ? asMarkup(object.text()) : "");
-  }
+  for (const Quad& quad : quads) out += descriptionOf({quad[kSubject], quad[kPredicate], quad[kObject]}, terms) + "\n";
   return out + "</rdf:RDF>\n";
 }
 

@@ -13,6 +13,8 @@ constexpr std::string_view kXmlStart =
 constexpr std::string_view kResultSetStart =
     "@prefix rs: <http://www.w3.org/2001/sw/DataAccess/tests/result-set#> .\n[] a rs:ResultSet";
 
+constexpr std::array<std::string_view, 3> kPartNames{"subject", "predicate", "object"};
+
 /// An IRI, a blank node's label or a lexical form. It may be kept in `room`.
 std::string_view bareText(Id term, const TermWriter& terms, std::string& room) {
   const Value& value = terms.terms()[term];
@@ -20,6 +22,28 @@ std::string_view bareText(Id term, const TermWriter& terms, std::string& room) {
   room.clear();
   terms.plain(term, room);
   return room;
+}
+
+void appendJsonTerm(const Value& value, const TermWriter& terms, std::string& room, std::string& out) {
+  if (value.isTriple()) {
+    out += R"({"type":"triple","value":)";
+    for (std::size_t i = 0; i < kPartNames.size(); ++i) {
+      out.append(i == 0 ? "{\"" : ",\"").append(kPartNames[i]).append("\":");
+      appendJsonTerm(terms.terms()[value.parts()[i]], terms, room, out);
+    }
+    out += "}}";
+    return;
+  }
+  out.append(R"({"type":")").append(value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode"));
+  appendQuoted(bareText(value.id, terms, room), out.append(R"(","value":)"));
+  if (value.type == Type::LangString) {
+    const auto [language, direction] = languageAndDirection(terms.terms()[value.tag].text());
+    appendQuoted(language, out.append(R"(,"xml:lang":)"));
+    if (!direction.empty()) appendQuoted(direction, out.append(R"(,"its:dir":)"));
+  } else if (value.isLiteral() && value.type != Type::String) {
+    appendQuoted(bareText(value.tag, terms, room), out.append(R"(,"datatype":)"));
+  }
+  out += '}';
 }
 
 class WriterBase : public RowWriter {
@@ -126,20 +150,41 @@ class Xml final : public WriterBase {
     out_ += "<result>";
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (cells[i] == id::kUnbound) continue;
-      const Value& value = terms_.terms()[cells[i]];
-      const std::string_view element = value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode");
-      out_.append("<binding name=\"").append(columns_[i]).append("\"><").append(element);
-      if (value.isLiteral() && value.type != Type::String) {
-        appendMarkupEscaped(bare(value.tag),
-                            out_.append(value.type == Type::LangString ? " xml:lang=\"" : " datatype=\""));
-        out_ += '"';
-      }
-      appendMarkupEscaped(bare(cells[i]), out_.append(">"));
-      out_.append("</").append(element).append("></binding>");
+      out_.append("<binding name=\"").append(columns_[i]).append("\">");
+      term(cells[i]);
+      out_ += "</binding>";
     }
     out_ += "</result>\n";
   }
   void end() override { out_ += "</results>\n</sparql>\n"; }
+
+ private:
+  void term(Id id) {
+    const Value& value = terms_.terms()[id];
+    if (value.isTriple()) {
+      out_ += "<triple>";
+      for (std::size_t i = 0; i < kPartNames.size(); ++i) {
+        out_ += fmt::format("<{}>", kPartNames[i]);
+        term(value.parts()[i]);
+        out_ += fmt::format("</{}>", kPartNames[i]);
+      }
+      out_ += "</triple>";
+      return;
+    }
+    const std::string_view element = value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode");
+    out_.append("<").append(element);
+    if (value.type == Type::LangString) {
+      const auto [language, direction] = languageAndDirection(bare(value.tag));
+      out_ += fmt::format(" xml:lang=\"{}\"", language);
+      if (!direction.empty())
+        out_ += fmt::format(R"( xmlns:its="http://www.w3.org/2005/11/its" its:version="2.0" its:dir="{}")", direction);
+    } else if (value.isLiteral() && value.type != Type::String) {
+      appendMarkupEscaped(bare(value.tag), out_.append(" datatype=\""));
+      out_ += '"';
+    }
+    appendMarkupEscaped(bare(id), out_.append(">"));
+    out_.append("</").append(element).append(">");
+  }
 };
 
 /// The result-set vocabulary of the W3C's SPARQL tests, which INSTANS writes too.
@@ -230,13 +275,7 @@ void appendBindings(std::span<const std::string> variables, const Id* row, const
     if (value.isNone()) continue;
     if (out.back() != '{') out += ',';
     appendQuoted(variable, out);
-    out.append(R"(:{"type":")").append(value.isLiteral() ? "literal" : (value.type == Type::Iri ? "uri" : "bnode"));
-    appendQuoted(bareText(value.id, terms, resolved), out.append(R"(","value":)"));
-    if (value.isLiteral() && value.type != Type::String) {
-      appendQuoted(bareText(value.tag, terms, resolved),
-                   out.append(value.type == Type::LangString ? R"(,"xml:lang":)" : R"(,"datatype":)"));
-    }
-    out += '}';
+    appendJsonTerm(value, terms, resolved, out.append(":"));
   }
   out += '}';
 }

@@ -4,6 +4,7 @@
 
 #include "engine/plan/planner.hpp"
 #include "engine/rdf/comparison.hpp"
+#include "engine/rdf/triple_terms.hpp"
 
 namespace weir::engine {
 
@@ -16,7 +17,7 @@ std::string ServiceClient::queryFor(const operation::Service& call, std::span<co
   for (std::size_t i = 0; i < values.size(); ++i) {
     names += " ?" + call.sent[i];
     row += ' ';
-    terms_[values[i]].type == Type::Blank ? void(row += "UNDEF") : writer.nTriples(values[i], row);
+    hasBlankNode(values[i], terms_) ? void(row += "UNDEF") : writer.nTriples(values[i], row);
   }
   // Some endpoints undo \u escapes before they parse, so a "u" must not follow an escaped backslash.
   for (std::size_t at = row.find('\\'); at != std::string::npos; at = row.find('\\', at + 2)) {
@@ -87,16 +88,17 @@ std::vector<Tuple> ServiceClient::call(const operation::Service& call, std::span
     const auto valueOf = [&](const std::string& name) -> Id {
       const auto found = solution.find(name);
       if (found == solution.end()) return id::kUnbound;
-      if (!found->second.isBlank()) return internTerm(found->second, terms_);
-      Id& blank = blanks[found->second.text];
-      return blank = blank != id::kUnbound ? blank : terms_.freshBlank();
+      return internResult(found->second, terms_, [&](const std::string& label) {
+        Id& blank = blanks[label];
+        return blank = blank != id::kUnbound ? blank : terms_.freshBlank();
+      });
     };
     bool agrees = true;
     for (std::size_t i = 0; i < call.sent.size(); ++i) {
       // An endpoint may give a literal back in its own canonical form.
       const Id value = valueOf(call.sent[i]);
       agrees = agrees && (value == id::kUnbound || value == request[i + 1] ||
-                          equalValues(terms_[value], terms_[request[i + 1]]) == Truth::True);
+                          equalValues(terms_[value], terms_[request[i + 1]], terms_) == Truth::True);
     }
     if (agrees)
       std::transform(call.received.begin(), call.received.end(), std::back_inserter(rows.emplace_back()), valueOf);

@@ -1,6 +1,7 @@
 #include "engine/io/unit_reader.hpp"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <set>
 #include <utility>
 #include "engine/io/decompression.hpp"
@@ -8,6 +9,8 @@
 #include "engine/io/jsonld/reader.hpp"
 #include "engine/io/rdfxml_reader.hpp"
 #include "engine/io/tables/row_reader.hpp"
+#include "engine/rdf/triple_terms.hpp"
+#include "engine/store/row.hpp"
 
 namespace weir::engine {
 
@@ -29,6 +32,7 @@ std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::Byt
     case GraphFormat::Turtle: options.syntax = parser::Syntax::Turtle; break;
     case GraphFormat::NQuads: options.syntax = parser::Syntax::NQuads; break;
     case GraphFormat::NTriples: options.syntax = parser::Syntax::NTriples; break;
+    case GraphFormat::Patch: options.syntax = parser::Syntax::Patch; break;
   }
   return parser::makeReader(std::move(source), options);
 }
@@ -57,12 +61,18 @@ Id UnitReader::intern(Piece::Index index) {
   switch (term.kind) {
     case TermKind::Blank:
     case TermKind::Anonymous:
+      // A later patch must be able to name the node again.
+      if (isPatch_) return ids_[index] = terms_.blank("p_" + std::string(text));
       label_.resize(scopeLength_);
       label_[0] = term.kind == TermKind::Blank ? 'b' : 'a';
       return ids_[index] = terms_.blank(label_.append(text));
     case TermKind::String: tag = id::kString; break;
     case TermKind::LangString: tag = terms_.language(piece_.textOf(piece_.terms[term.tag])); break;
     case TermKind::Typed: tag = intern(term.tag); break;
+    case TermKind::Triple: {
+      const Piece::Parts parts = piece_.partsOf(term);
+      return ids_[index] = terms_.triple({intern(parts[0]), intern(parts[1]), intern(parts[2])});
+    }
     case TermKind::Iri: break;
   }
   return ids_[index] = terms_.intern(text, tag, term.hash != 0 ? term.hash : Dictionary::hashText(text));
@@ -76,14 +86,33 @@ void UnitReader::takePiece() {
     if (options_.onWarning) options_.onWarning(warning);
   }
   ids_.assign(piece_.terms.size(), id::kUnbound);
+  if (!piece_.deletions.empty()) return takeTransaction();
   isSkimmed_ = !skimmedFor_.empty() && canSkim();
   isSkimmed_ ? skim() : internPiece(block_);
+}
+
+void UnitReader::takeTransaction() {
+  if (!options_.takesPatches) throw parser::SyntaxError("RDF Patch has changes, and a graph is needed here");
+  isPatch_ = true;
+  options_.unit = UnitKind::Block;
+  options_.topic.clear();
+  std::vector<Quad> rows;
+  internPiece(rows);
+  deletes_.clear();
+  // The last row about a quad decides.
+  boost::unordered_flat_set<Quad, QuadHash> decided;
+  for (std::size_t i = rows.size(); i-- > 0;) {
+    if (decided.insert(rows[i]).second) (piece_.deletions[i] ? deletes_ : block_).push_back(rows[i]);
+  }
+  std::ranges::reverse(deletes_);
+  std::ranges::reverse(block_);
 }
 
 bool UnitReader::canSkim() const {
   if (options_.unit != UnitKind::Block || !piece_.endsBlock || !block_.empty() || piece_.quads.empty()) return false;
   const auto needsReader = [](const Piece::Term& term) {
-    return term.kind == TermKind::Blank || term.kind == TermKind::Anonymous || term.kind == TermKind::LangString;
+    return term.kind == TermKind::Blank || term.kind == TermKind::Anonymous || term.kind == TermKind::LangString ||
+           term.kind == TermKind::Triple;
   };
   const auto unnamed = std::count_if(piece_.quads.begin(), piece_.quads.end(),
                                      [](const Piece::Quad& quad) { return quad.graph == Piece::kNone; });
@@ -164,14 +193,14 @@ void UnitReader::addTopic() {
 void UnitReader::rescopeBlock() {
   const std::size_t oldLength = scopeLength_;
   openScope();
+  const std::function<Id(Id)> rescoped = [&](Id blank) {
+    const std::string_view old = terms_[blank].text();
+    label_.resize(scopeLength_);
+    label_[0] = old[0];
+    return terms_.blank(label_.append(old.substr(oldLength)));
+  };
   for (Quad& quad : block_) {
-    for (Id& term : quad) {
-      if (terms_[term].type != Type::Blank) continue;
-      const std::string_view old = terms_[term].text();
-      label_.resize(scopeLength_);
-      label_[0] = old[0];
-      term = terms_.blank(label_.append(old.substr(oldLength)));
-    }
+    for (Id& term : quad) term = withBlankNodes(term, terms_, rescoped);
   }
 }
 
@@ -184,6 +213,7 @@ bool UnitReader::readElement() {
   if (deferred_) std::rethrow_exception(std::exchange(deferred_, {}));
   try {
     while (readBlock()) {
+      if (isPatch_) return takeBlock();
       if (block_.empty()) continue;
       const bool endsElement = !element_.isEmpty() && !element_.isContinuedBy(block_);
       if (endsElement) endElement();
@@ -201,17 +231,21 @@ bool UnitReader::readElement() {
   return true;
 }
 
+bool UnitReader::takeBlock() {
+  unit_.swap(block_);
+  block_.clear();
+  return true;
+}
+
 bool UnitReader::next() {
   if (options_.unit == UnitKind::Element) return readElement();
   if (options_.unit != UnitKind::Single) {
     const bool hasUnit = readBlock();
-    if (isStarved_) return false;
-    unit_.swap(block_);
-    block_.clear();
-    return hasUnit;
+    return !isStarved_ && takeBlock() && hasUnit;
   }
   while (isStarved_ || given_ == block_.size()) {
     if (!readBlock()) return false;
+    if (isPatch_) return takeBlock();
   }
   unit_.assign(1, block_[given_++]);
   return true;
@@ -221,7 +255,7 @@ void UnitReader::mark(Marks& marks) const {
   marks.add(options_.graph);
   marks.addAll(skimmedFor_);
   element_.mark(marks);
-  for (const auto* quads : {&block_, &unit_}) {
+  for (const auto* quads : {&block_, &unit_, &deletes_}) {
     for (const Quad& quad : *quads) marks.addAll(quad);
   }
 }

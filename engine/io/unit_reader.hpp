@@ -14,7 +14,7 @@
 namespace weir::engine {
 
 /// The numbers are part of the stored state.
-enum class UnitKind { Single = 0, Block = 1, Document = 2, Element = 3 };
+enum class UnitKind { Single = 0, Block = 1, Document = 2, Element = 3, Message = 4 };
 
 /// A reader for any of the formats, compressed or not.
 std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::ByteSource> source, GraphFormat format,
@@ -30,9 +30,10 @@ class UnitReader final : private Root {
     bool scopesBlanksToUnit = false;
     std::function<void(const std::string& prefix, const std::string& iri)> onPrefix;
     std::function<void(const std::string&)> onWarning;
-    bool isLineBased = false;  ///< as N-Quads is, where an element's graph is a run of blocks
-    bool waits = true;         ///< if not, next() gives up as soon as the reader is not ready
-    std::string topic = {};    ///< of the message that is read; each block's outermost subjects get it as weir:topic
+    bool isLineBased = false;   ///< as N-Quads is, where an element's graph is a run of blocks
+    bool waits = true;          ///< if not, next() gives up as soon as the reader is not ready
+    std::string topic = {};     ///< of the message that is read; each block's outermost subjects get it as weir:topic
+    bool takesPatches = false;  ///< if not, a transaction of RDF Patch is a SyntaxError
   };
 
   /// `scopes` numbers the scopes of blank nodes across all inputs.
@@ -43,6 +44,10 @@ class UnitReader final : private Root {
   /// Whether next() has given up for want of input. The next call goes on where that one stopped.
   bool isStarved() const { return isStarved_; }
   std::vector<Quad>& quads() { return unit_; }
+  /// Whether the unit is a transaction of RDF Patch, whatever kind of unit was asked for. Then quads() has what it
+  /// adds, and deletes() what it deletes and does not add again.
+  bool isPatch() const { return isPatch_; }
+  std::vector<Quad>& deletes() { return deletes_; }
   const parser::Place& place() const { return options_.unit == UnitKind::Element ? place_ : piece_.place; }
   /// From now on a simple block is only skimmed: quads() has just its statements with one of these predicates, and of
   /// those just the predicate and the object. That saves making terms for a unit that goes elsewhere as text.
@@ -60,9 +65,12 @@ class UnitReader final : private Root {
   void mark(Marks& marks) const override;
   bool readBlock();
   bool readElement();
+  /// Makes the block the unit, and returns true.
+  bool takeBlock();
   void rescopeBlock();
   void addTopic();
   void takePiece();
+  void takeTransaction();
   bool canSkim() const;
   void skim();
   void internPiece(std::vector<Quad>& quads);
@@ -78,6 +86,7 @@ class UnitReader final : private Root {
   std::vector<Quad> block_;
   std::size_t given_ = 0;  ///< of the block's quads, as single units
   std::vector<Quad> unit_;
+  std::vector<Quad> deletes_;
   ElementAssembler element_;
   parser::Place elementPlace_;   ///< of the element in hand
   parser::Place place_;          ///< of the element that is the unit
@@ -86,6 +95,7 @@ class UnitReader final : private Root {
   std::size_t scopeLength_ = 0;
   std::vector<Id> skimmedFor_;
   bool isSkimmed_ = false;
+  bool isPatch_ = false;
   bool isDone_ = false;
   bool isStarved_ = false;
 };

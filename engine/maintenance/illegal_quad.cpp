@@ -13,6 +13,10 @@ std::string faultOfQuad(const Quad& quad, const Store& store) {
                        parser::excerpt(TermWriter(terms).text(quad[position])), cause);
   };
   constexpr std::string_view kLiteral = "a literal; make an IRI of it with IRI(), or keep such rows out with a filter";
+  for (const auto& [position, role] : {std::pair(kSubject, "subject"), {kPredicate, "predicate"}, {kGraph, "graph"}}) {
+    if (terms[quad[position]].isTriple())
+      return fault(position, role, "a triple term, which can only be an object; use a reifier");
+  }
   if (!terms[quad[kSubject]].isResource()) return fault(kSubject, "subject", kLiteral);
   if (terms[quad[kPredicate]].isLiteral()) return fault(kPredicate, "predicate", kLiteral);
   if (terms[quad[kPredicate]].type != Type::Iri)

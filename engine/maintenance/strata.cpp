@@ -72,7 +72,9 @@ std::string obstacleIn(const ast::Rule& rule) {
   std::string obstacle;
   for (const ast::GraphTemplate& graph : rule.inserts.value_or(ast::Template{})) {
     for (const ast::Triple& triple : graph.triples) {
-      if (triple.subject.isBlank() || triple.object.isBlank()) obstacle = "it makes fresh blank nodes";
+      triple.forEachLeaf([&](const ast::Term& term) {
+        if (term.isBlank()) obstacle = "it makes fresh blank nodes";
+      });
     }
   }
   ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
@@ -139,6 +141,7 @@ Dependencies Dependencies::of(const ast::Rule& rule, const RuleFile& file, Dicti
   ReadCollector(terms, found.reads).add(rule.query, rule.dataset.isRestricted() ? id::kUnbound : home, false);
   for (const ast::GraphTemplate& graph : rule.inserts.value_or(ast::Template{})) {
     for (const ast::Triple& triple : graph.triples) {
+      found.computes = found.computes || triple.object.isTriple();
       found.writes.push_back({internTerm(triple.subject, terms), internTerm(triple.predicate, terms),
                               internTerm(triple.object, terms),
                               graph.graph.isNone() ? home : internTerm(graph.graph, terms)});

@@ -1,5 +1,5 @@
 #include "engine/plan/translator.hpp"
-#include "engine/rdf/literal.hpp"
+#include "engine/rdf/triple_terms.hpp"
 
 namespace weir::engine {
 namespace {
@@ -44,7 +44,7 @@ Relation Translator::argument(Relation relation, Name name, const ast::Expressio
     const auto add = [&](std::string_view part) { text.append(std::to_string(part.size())).append(" ").append(part); };
     for (const Value& value : row) {
       text += static_cast<char>('a' + static_cast<int>(value.type));
-      add(lexicalForm(value, scratch));
+      add(spellingOf(value, terms));
       if (value.isLiteral()) add(terms[value.tag].text());
     }
     return Value::string(scratch.keep(text));

@@ -169,7 +169,7 @@ Relation Translator::triples(Relation left, const std::vector<ast::Triple>& patt
   const bool isOneGraph = context.graph != Algebra::kNoName ? !context.overlays : context.graphs.size() == 1;
   Relation plain = unitRelation();
   for (const ast::Triple& pattern : patterns) {
-    if (pattern.path) continue;
+    if (pattern.path || hasOpenTripleTerm(pattern)) continue;
     const End subject = end(pattern.subject);
     const End predicate = end(pattern.predicate);
     const End object = end(pattern.object);
@@ -182,6 +182,10 @@ Relation Translator::triples(Relation left, const std::vector<ast::Triple>& patt
   }
   left = algebra_.join(std::move(left), std::move(plain));
   for (const ast::Triple& pattern : patterns) {
+    if (hasOpenTripleTerm(pattern)) {
+      left = withTripleTerms(std::move(left), pattern, context);
+      continue;
+    }
     if (!pattern.path) continue;
     const End subject = end(pattern.subject);
     left = path(std::move(left), *pattern.path, subject, end(pattern.object), context);

@@ -139,14 +139,20 @@ class RulePlanner {
 
   QuadTemplate quads(const ast::Template& graphs, const ast::Term& defaultGraph) {
     QuadTemplate made;
-    forEachQuad(graphs, defaultGraph, [&](const std::array<const ast::Term*, 4>& terms) {
-      TemplateQuad& quad = made.emplace_back(TemplateQuad{{}, 0, terms[kSubject]->span.offset});
-      for (const ast::Term* term : terms) {
-        if (term->isBlank()) quad.blanks |= 1U << quad.terms.size();
-        quad.terms.push_back(operand(*term));
-      }
-    });
+    forEachQuad(graphs, defaultGraph,
+                [&](const std::array<const ast::Term*, 4>& terms) { made.push_back(quadOf(terms)); });
     return made;
+  }
+
+  TemplateQuad quadOf(std::span<const ast::Term* const> terms) {
+    TemplateQuad quad{{}, 0, terms[kSubject]->span.offset};
+    for (const ast::Term* term : terms) {
+      if (term->isBlank()) quad.blanks |= 1U << quad.terms.size();
+      quad.terms.push_back(operand(*term));
+    }
+    if (const std::vector<ast::Term>& parts = terms[kObject]->parts; !parts.empty() && quad.terms[kObject].isUnbound())
+      quad.object.push_back(quadOf(std::array{&parts[kSubject], &parts[kPredicate], &parts[kObject]}));
+    return quad;
   }
 
   Operand operand(const ast::Term& term) {
@@ -209,6 +215,9 @@ Id internTerm(const ast::Term& term, Dictionary& terms) {
     case ast::Term::Kind::String: return terms.string(term.text);
     case ast::Term::Kind::LangString: return terms.intern(term.text, terms.language(term.tag));
     case ast::Term::Kind::Typed: return terms.intern(term.text, terms.iri(term.tag));
+    case ast::Term::Kind::Triple:
+      return terms.triple(
+          {internTerm(term.parts[0], terms), internTerm(term.parts[1], terms), internTerm(term.parts[2], terms)});
     default: return id::kUnbound;
   }
 }
@@ -230,12 +239,8 @@ Branches planMaintained(const ast::Rule& rule, const Surroundings& surroundings,
     const Operand home = block.scope.contains(world) ? block[world].operand : Operand::constant(id::kDefaultGraph);
     if (rule.inserts) {
       forEachQuad(*rule.inserts, rule.with, [&](const std::array<const ast::Term*, 4>& terms) {
-        for (const ast::Term* term : terms) {
-          const End end = translator.end(*term);
-          output.push_back(term->isNone()     ? home
-                           : end.isConstant() ? Operand::constant(end.term)
-                                              : block[end.name].operand);
-        }
+        for (const ast::Term* term : terms)
+          output.push_back(term->isNone() ? home : translator.operandIn(block, *term));
       });
     } else {
       for (const Atom& atom : block.body.atoms) {

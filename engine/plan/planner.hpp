@@ -30,6 +30,13 @@ struct TemplateQuad {
   Operands terms;            ///< a variable is a column of the rule's rows, or the number of a fresh blank node
   unsigned blanks;           ///< a bit for each position that has a blank node
   std::uint64_t offset = 0;  ///< in the rule's file
+  /// If the object is a triple term with variables or blank nodes: that, as the one member, without a graph.
+  std::vector<TemplateQuad> object = {};
+
+  void mark(Marks& marks) const {
+    for (const Operand term : terms) term.mark(marks);
+    for (const TemplateQuad& inner : object) inner.mark(marks);
+  }
 };
 using QuadTemplate = std::vector<TemplateQuad>;
 
@@ -65,7 +72,8 @@ RulePlan planRule(const ast::Rule& rule, const Surroundings& surroundings);
 /// With `overlays`, the rule applies to each named graph together with the default graph.
 Branches planMaintained(const ast::Rule& rule, const Surroundings& surroundings, bool overlays);
 
-/// A term of a rule's text that is not a variable.
+/// A term of a rule's text. It is unbound for a variable or a blank node, and for a triple term that has one or that
+/// RDF does not allow.
 Id internTerm(const ast::Term& term, Dictionary& terms);
 
 }  // namespace weir::engine

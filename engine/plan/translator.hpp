@@ -71,6 +71,9 @@ class Translator {
   Relation triple(End subject, End predicate, End object, const Context& context);
   /// Makes the name of the active graph strict, if there is one.
   Relation inGraph(Relation relation, const Context& context);
+  // triple_terms.cpp
+  /// For a term of a template. A triple term with variables is computed by an assignment, which the block gets.
+  Operand operandIn(Block& block, const ast::Term& term);
   // paths.cpp
   /// The nodes that `start` reaches over `edges`, which go from `start` to `reached`.
   Relation closure(Relation starts, Relation edges, Name start, Name reached, bool isReflexive, const Context& context);
@@ -104,6 +107,12 @@ class Translator {
   /// Binds those variables of the GRAPHs around a pattern that are among `used`, as INSTANS does.
   Relation bindGraphVariables(Relation relation, const Names& used, const Context& context);
   Relation storedGraph(const ast::Pattern& pattern, const Context& context);
+  // triple_terms.cpp
+  /// Whether it has a triple term that is no constant.
+  bool hasOpenTripleTerm(const ast::Triple& pattern);
+  Relation withTripleTerms(Relation left, const ast::Triple& pattern, const Context& context);
+  /// The solutions in which the term named `whole` matches the pattern, whose variables take that name's place.
+  Relation unpacked(Relation relation, Name whole, const ast::Term& pattern);
   // windows.cpp
   Relation inWindow(const ast::Window& declared, const ast::Pattern& pattern, const Context& context);
   /// The context of a pattern or an expression, which need not know of the key unless it reads its window.

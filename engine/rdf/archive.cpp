@@ -89,9 +89,17 @@ void Archive::term(Id& id) {
   }
   Id tag = isReading_ ? 0 : (*terms_)[id].tag;
   term(tag);
-  const std::string text = pass(std::string(isReading_ ? "" : (*terms_)[id].text()));
+  if (tag == id::kTripleTag) {
+    Triple parts = isReading_ ? Triple() : (*terms_)[id].parts();
+    terms(parts);
+    if (isReading_) id = terms_->triple(parts);
+    if (id == id::kUnbound) failAsDamaged();
+  } else {
+    const std::string text = pass(std::string(isReading_ ? "" : (*terms_)[id].text()));
+    if (isReading_) id = terms_->intern(text, tag);
+  }
   if (isReading_) {
-    known_.push_back(id = terms_->intern(text, tag));
+    known_.push_back(id);
   } else {
     numbers_.emplace(id, static_cast<std::uint32_t>(numbers_.size()) + kSpelled + 1);
   }

@@ -1,5 +1,6 @@
 #include "engine/rdf/comparison.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -59,9 +60,15 @@ Order compareOthers(const Value& a, const Value& b) {
   }
 }
 
-Truth equalValues(const Value& a, const Value& b) {
+Truth equalValues(const Value& a, const Value& b, const Dictionary& terms) {
   if (a.isNone() || b.isNone()) return Truth::Error;
   if (!a.isLiteral() || !b.isLiteral() || a.type == Type::LangString || b.type == Type::LangString) {
+    if (a.isTriple() && b.isTriple()) {
+      const Triple x = a.parts();
+      const Triple y = b.parts();
+      if (x[kSubject] != y[kSubject] || x[kPredicate] != y[kPredicate]) return Truth::False;
+      return equalValues(terms[x[kObject]], terms[y[kObject]], terms);
+    }
     if (a.id != id::kUnbound && b.id != id::kUnbound) return truthOf(a.id == b.id);
     return truthOf(a.tag == b.tag && a.text() == b.text());
   }
@@ -84,6 +91,12 @@ Truth effectiveBoolean(const Value& value) {
 
 /// A language or a datatype goes by its name, since its id depends on what the engine has seen before.
 static Order formOrder(const Value& a, const Value& b, const Dictionary& terms) {
+  if (a.isTriple()) {
+    const Triple x = a.parts();
+    const Triple y = b.parts();
+    const auto [own, other] = std::ranges::mismatch(x, y);
+    return own == x.end() ? Order::Equal : termOrder(terms[*own], terms[*other], terms);
+  }
   const Order order = orderOf(a.text(), b.text());
   if (order != Order::Equal || a.tag == b.tag) return order;
   if (std::min(a.tag, b.tag) < id::kFirstFree) return orderOf(a.tag, b.tag);

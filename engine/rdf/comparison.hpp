@@ -20,7 +20,7 @@ inline Order compareValues(const Value& a, const Value& b) {
   return a.isNumeric() && b.isNumeric() ? compareNumbers(a, b) : compareOthers(a, b);
 }
 /// The operator "=".
-Truth equalValues(const Value& a, const Value& b);
+Truth equalValues(const Value& a, const Value& b, const Dictionary& terms);
 /// https://www.w3.org/TR/sparql11-query/#ebv
 Truth effectiveBoolean(const Value& value);
 

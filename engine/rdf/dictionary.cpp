@@ -56,6 +56,9 @@ Dictionary::Dictionary() : values_(id::kFirstFree) {
   for (const char* name : {"gYear", "gYearMonth", "gMonth", "gMonthDay", "gDay"}) {
     iri(std::string(parser::iri::kXsd) + name);
   }
+  iri(parser::iri::kDirLangString);
+  // No literal can have a blank node as its datatype, and no input this label.
+  blank("triple term");
 }
 
 Dictionary::~Dictionary() {
@@ -94,6 +97,11 @@ Id Dictionary::create(std::string_view text, Id tag) {
     value.isWorking = text.starts_with(kWorkingPrefix);
   } else if (tag == Value::kBlankTag) {
     value = Value::blank(text);
+  } else if (tag == id::kTripleTag) {
+    value = Value::of(Type::Triple, text, tag);
+    const Value& object = values_[value.parts()[kObject]];
+    value.fraction = object.isTriple() ? object.fraction + 1 : 1;
+    hasTriples_ = true;
   } else {
     value = values_[tag].type == Type::String ? Value::of(Type::LangString, text, tag) : decodeLiteral(text, tag);
   }
@@ -108,13 +116,20 @@ Id Dictionary::intern(const Value& value) {
   return intern(lexicalForm(value, scratch_), value.tag);
 }
 
+Id Dictionary::triple(const Triple& parts) {
+  if (!values_[parts[kSubject]].isResource() || values_[parts[kPredicate]].type != Type::Iri ||
+      values_[parts[kObject]].isNone())
+    return id::kUnbound;
+  return intern({reinterpret_cast<const char*>(parts.data()), sizeof parts}, id::kTripleTag);
+}
+
 Id Dictionary::language(std::string_view tag) {
   // The case that BCP 47 recommends: en, en-GB, sr-Latn, but all lower after a singleton as in en-x-gb.
   std::string normal = parser::lowerCase(tag);
   for (std::size_t start = normal.find('-'); start != std::string::npos && start > 1;) {
     const std::size_t end = normal.find('-', ++start);
     const std::size_t length = std::min(end, normal.size()) - start;
-    if (length == 1) break;
+    if (length <= 1) break;
     if (length == 2 || length == 4) normal[start] = parser::toUpper(normal[start]);
     if (length == 2) normal[start + 1] = parser::toUpper(normal[start + 1]);
     start = end;
@@ -143,7 +158,15 @@ Marks Dictionary::startMarking() const {
   return marks;
 }
 
+void Dictionary::markPartsOfTriples(Marks& marks) const {
+  for (Id id = id::kFirstFree; id < end_; ++id) {
+    for (Id inner = id; marks.has(inner) && values_[inner].isTriple(); inner = values_[inner].parts()[kObject])
+      marks.addAll(values_[inner].parts());
+  }
+}
+
 void Dictionary::sweep(Marks& marks) {
+  if (hasTriples_) markPartsOfTriples(marks);
   for (Id id = 0; id < id::kFirstFree; ++id) marks.add(id);
   for (Id id = id::kFirstFree; id < end_; ++id) {
     assert(!marks.has(id) || isLive(id));

@@ -68,8 +68,11 @@ class Dictionary {
   Id iri(std::string_view text) { return intern(text, Value::kIriTag); }
   Id blank(std::string_view label) { return intern(label, Value::kBlankTag); }
   Id string(std::string_view text) { return intern(text, id::kString); }
-  /// The tag for strings in this language. Tags that differ only in case are the same.
+  /// The tag for strings in this language, which may end in a base direction. Tags that differ only in case are the
+  /// same.
   Id language(std::string_view tag);
+  /// The unbound id unless the subject is an IRI or a blank node, the predicate an IRI, and the object bound.
+  Id triple(const Triple& parts);
   /// `tag` is a datatype, a language() or one of the tags in Value.
   Id intern(std::string_view text, Id tag) { return intern(text, tag, hashText(text)); }
   Id intern(std::string_view text, Id tag, Hash textHash);
@@ -101,6 +104,7 @@ class Dictionary {
   static Hash hashOf(Hash textHash, Id tag) { return textHash + tag * 0x9e3779b1U; }
   Id create(std::string_view text, Id tag);
   void release(Id id);
+  void markPartsOfTriples(Marks& marks) const;
 
   PagedArray<Value> values_;
   NumberSet table_;
@@ -109,6 +113,7 @@ class Dictionary {
   Id end_ = id::kString;
   std::size_t growth_ = 0;
   std::size_t survivors_ = 0;
+  bool hasTriples_ = false;
   Scratch scratch_;
   boost::intrusive::list<Root, boost::intrusive::constant_time_size<false>> roots_;
 };

@@ -59,7 +59,7 @@ bool decode(Value& value) {
     case id::kGMonth:
     case id::kGMonthDay:
     case id::kGDay: return readGregorian(value);
-    default: return value.tag != id::kLangString;
+    default: return value.tag != id::kLangString && value.tag != id::kDirLangString;
   }
 }
 

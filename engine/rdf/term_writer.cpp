@@ -80,6 +80,10 @@ void TermWriter::term(Id id, bool abbreviates, std::string& out) const {
     out += '<';
     iri(value.text(), out);
     out += '>';
+  } else if (value.isTriple()) {
+    out += "<<(";
+    for (const Id part : value.parts()) term(part, abbreviates, out.append(" "));
+    out += " )>>";
   } else if (!value.isLiteral() || (abbreviates && canStandBare(value))) {
     plain(id, out);
   } else {
@@ -101,6 +105,15 @@ void TermWriter::plain(Id id, std::string& out) const {
   const Value& value = terms_[id];
   if (value.type == Type::Iri) {
     if (!prefixedName(value.text(), out)) iri(value.text(), out);
+    return;
+  }
+  if (value.isTriple()) {
+    out += "<<(";
+    for (const Id part : value.parts()) {
+      out += ' ';
+      terms_[part].isLiteral() ? appendQuoted(terms_[part].text(), out) : plain(part, out);
+    }
+    out += " )>>";
     return;
   }
   if (value.type == Type::Blank) out += "_:";

@@ -26,7 +26,7 @@ class TermWriter {
   void nTriples(Id id, std::string& out) const;
   /// With bare numbers and booleans, and prefixed names.
   void turtle(Id id, std::string& out) const;
-  /// An IRI or a lexical form without marks, or a blank node with its "_:".
+  /// An IRI or a lexical form without marks, or a blank node with its "_:", or a triple term as CSV has it.
   void plain(Id id, std::string& out) const;
   /// The terms in Turtle with spaces between, less the default graph.
   std::string text(const Quad& quad) const;
@@ -41,6 +41,12 @@ class TermWriter {
   parser::BaseIri base_;
   const Prefixes* prefixes_ = nullptr;
 };
+
+/// A tag such as "ar--rtl" as its language and its base direction, which may be empty.
+inline std::pair<std::string_view, std::string_view> languageAndDirection(std::string_view tag) {
+  const std::size_t mark = tag.find("--");
+  return {tag.substr(0, mark), mark == std::string_view::npos ? "" : tag.substr(mark + 2)};
+}
 
 /// A string in double quotes, with the escapes that Turtle and JSON share.
 void appendQuoted(std::string_view text, std::string& out);

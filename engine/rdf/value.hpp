@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "parser/error.hpp"
@@ -24,6 +25,7 @@ enum : Id {
   kUnsignedLong, kUnsignedInt, kUnsignedShort, kUnsignedByte,
   kLangString, kType, kClock, kNow, kFalse, kTrue,
   kGYear, kGYearMonth, kGMonth, kGMonthDay, kGDay,
+  kDirLangString, kTripleTag,
   kFirstFree,
 };
 // clang-format on
@@ -48,7 +50,10 @@ enum class Type : std::uint8_t {
   LangString,
   Opaque,   ///< of a datatype that the engine does not know
   Invalid,  ///< of a known datatype, but not in its lexical space
+  Triple,
 };
+
+using Triple = std::array<Id, 3>;
 
 /// A term with its value decoded, or the result of an expression. It does not own its text.
 struct Value {
@@ -59,12 +64,12 @@ struct Value {
 
   const char* data = nullptr;  ///< null for a computed number, whose text is made on demand
   std::uint32_t size = 0;
-  Id tag = kIriTag;  ///< the datatype, or the language as a string
+  Id tag = kIriTag;  ///< the datatype, or the language with any base direction as a string, or id::kTripleTag
   union {
     std::int64_t whole = 0;  ///< a boolean, the digits of an exact number, or seconds
     double real;
   };
-  std::int32_t fraction = 0;  ///< the decimal places in `whole`, or nanoseconds
+  std::int32_t fraction = 0;  ///< the decimal places in `whole`, or nanoseconds, or how deeply triple terms nest
   std::int16_t zone = 0;      ///< minutes east of UTC
   Type type = Type::None;
   bool inText = false;     ///< the value does not fit the fields above, and is read from the text when needed
@@ -73,7 +78,14 @@ struct Value {
 
   std::string_view text() const { return {data, size}; }
   bool isNone() const { return type == Type::None; }
-  bool isLiteral() const { return type > Type::Iri; }
+  bool isLiteral() const { return type > Type::Iri && type != Type::Triple; }
+  bool isTriple() const { return type == Type::Triple; }
+  /// A triple term is always interned. Its text is the bytes of these ids, and means nothing outside its dictionary.
+  Triple parts() const {
+    Triple ids;
+    std::memcpy(ids.data(), data, sizeof ids);
+    return ids;
+  }
   bool isResource() const { return type == Type::Iri || type == Type::Blank; }
   bool isNumeric() const { return type >= Type::Integer && type <= Type::Double; }
   bool isExact() const { return type == Type::Integer || type == Type::Decimal; }

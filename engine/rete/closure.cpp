@@ -50,7 +50,6 @@ class ClosureNode final : public Node {
   std::size_t bytes() const override { return table.bytes() + starts_.bytes() + edges_.bytes(); }
 
  private:
-  using Triple = std::array<Id, 3>;
   static inline const Columns kFirstTwo{0, 1};
   static inline const Columns kFirstAndLast{0, 2};
   /// The parent of a node that hangs from the start itself, which may also be reached again by a cycle.

@@ -24,6 +24,12 @@ struct RuleInfo {
   static RuleInfo of(const ast::Rule& rule);
 };
 
+/// A quad that queries have begun or ceased to see.
+struct Change {
+  Quad quad;
+  bool isAdded;
+};
+
 /// Receives what rules and queries put out. A sink is only called between steps, and may throw Error. The ids that it
 /// is given last until the call returns, unless the sink keeps them in a Root.
 class ResultSink {
@@ -40,6 +46,10 @@ class ResultSink {
   virtual void onBoolean(const RuleInfo& /*rule*/, bool /*answer*/) {}
   /// The quads that one firing has constructed.
   virtual void onQuads(const RuleInfo& /*rule*/, std::span<const Quad> /*quads*/) {}
+  /// Asked when the sink is attached.
+  virtual bool wantsSteps() const { return false; }
+  /// What one step has changed outside the engine's own graphs, if it has changed anything and some sink wants that.
+  virtual void onStep(std::span<const Change> /*changes*/) {}
   /// The quads since the last call belong together: they come of one unit, one stop of the clock or one query.
   virtual void endBatch() {}
   /// Nothing may stay in a buffer, since the policy says so or the input has paused.

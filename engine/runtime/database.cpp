@@ -62,6 +62,10 @@ void Database::endRound() {
     if (agenda.tracer != nullptr && row.space != Space::System) agenda.tracer->onChange(row.quad, isVisible);
   }
   for (std::size_t i = 0; arrivals_ && i < changed; ++i) arrivals_->note(touched_.rows[i]);
+  for (std::size_t i = 0; reportsSteps && i < changed; ++i) {
+    const Row& row = store[touched_.rows[i]];
+    if (row.space != Space::System) changes_.push_back({row.quad, row.has(flag::after(View::Ordinary))});
+  }
   network.propagate(std::span(touched_.rows).first(changed));
   for (const RowId id : touched_.rows) {
     Row& row = store[id];
@@ -77,6 +81,7 @@ void Database::endRound() {
 void Database::endStep() {
   ++steps;
   agenda.endStep();
+  if (!changes_.empty()) observer.onStep(std::exchange(changes_, {}));
   // No failure may be left over for the next step.
   std::vector<Failure> failures;
   if (maintainer_ && maintainer_->network().hasFailed()) failures = maintainer_->network().takeFailures();
@@ -89,6 +94,7 @@ void Database::mark(Marks& marks) {
   store.mark(marks);
   network.mark(marks);
   timeTerms.mark(marks);
+  for (const Change& change : changes_) marks.addAll(change.quad);
   if (maintainer_) maintainer_->mark(marks);
 }
 

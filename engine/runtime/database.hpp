@@ -46,6 +46,7 @@ class Database final : public TimedStore {
   Observer& observer;
   std::vector<Quad>* derived = nullptr;  ///< if set, collects the conclusions that become visible
   std::uint64_t steps = 0;
+  bool reportsSteps = false;  ///< to the observer
   /// Gets the failures of a step when it is complete, and may throw Error.
   std::function<void(std::vector<Failure>)> onFailures;
   bool isInRound = false;  ///< stays set if an exception has broken one off, after which nothing can go on
@@ -55,6 +56,7 @@ class Database final : public TimedStore {
 
   std::unique_ptr<Maintainer> maintainer_;
   std::unique_ptr<Arrivals> arrivals_;
+  std::vector<Change> changes_;  ///< of the step so far
 };
 
 }  // namespace weir::engine

@@ -5,6 +5,16 @@
 
 namespace weir::engine {
 
+Id Executor::tripleTermOf(const TemplateQuad& pattern, const Id* row) {
+  Triple parts;
+  for (const Position position : {kSubject, kPredicate, kObject})
+    parts[position] = pattern.terms[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
+  if (!pattern.object.empty()) parts[kObject] = tripleTermOf(pattern.object[0], row);
+  const Id made = database_.evaluator.triple(parts);
+  if (const std::optional<std::string> failure = std::exchange(database_.evaluator.failure, {})) throw Error(*failure);
+  return made;
+}
+
 /// Quads with an unbound variable, or with a term where RDF allows none such, are left out.
 template <class Take>
 void Executor::instantiate(Rule& rule, const QuadTemplate& quads, const Id* row, const Take& take) {
@@ -14,7 +24,8 @@ void Executor::instantiate(Rule& rule, const QuadTemplate& quads, const Id* row,
     const auto at = [&](Position position) {
       return term[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
     };
-    const Quad quad{at(kSubject), at(kPredicate), at(kObject), at(kGraph)};
+    const Id object = pattern.object.empty() ? at(kObject) : tripleTermOf(pattern.object[0], row);
+    const Quad quad{at(kSubject), at(kPredicate), object, at(kGraph)};
     const bool hasPredicate =
         term[kPredicate].isVariable() ? terms[quad[kPredicate]].type == Type::Iri : quad[kPredicate] != id::kUnbound;
     if (hasPredicate && quad[kObject] != id::kUnbound && terms[quad[kSubject]].isResource() &&

@@ -262,9 +262,7 @@ void Rule::mark(Marks& marks) const {
   if (unreported_) unreported_->mark(marks);
   if (instansOrder_) instansOrder_->mark(marks);
   for (const QuadTemplate* quads : {&plan.deletes, &plan.inserts, &plan.constructs}) {
-    for (const TemplateQuad& quad : *quads) {
-      for (const Operand term : quad.terms) term.mark(marks);
-    }
+    for (const TemplateQuad& quad : *quads) quad.mark(marks);
   }
 }
 

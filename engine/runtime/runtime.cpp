@@ -178,6 +178,13 @@ void Runtime::change(std::vector<Quad> deletes, std::vector<Quad> inserts) {
   });
 }
 
+void Runtime::patch(std::vector<Quad> deletes, std::vector<Quad> inserts) {
+  ++counters.units;
+  counters.quads += deletes.size() + inserts.size();
+  counters.hasRemoved = counters.hasRemoved || !deletes.empty();
+  surviving([&] { change(std::move(deletes), std::move(inserts)); });
+}
+
 void Runtime::execute() {
   guarded([&] { executor.run(Operation::Execute); });
 }

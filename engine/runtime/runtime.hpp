@@ -40,6 +40,8 @@ class Runtime final : private Host {
   void update(const RuleFile& file);
   /// One step. A quad that is asserted already only loses its deadline, which no rule notices.
   void change(std::vector<Quad> deletes, std::vector<Quad> inserts);
+  /// The same, as a unit of an input.
+  void patch(std::vector<Quad> deletes, std::vector<Quad> inserts);
   void execute();
   /// Returns the number of solutions.
   std::uint64_t query(const RuleFile& file);

@@ -9,8 +9,6 @@
 
 namespace weir::engine {
 
-using Triple = std::array<Id, 3>;
-
 /// A timed unit's part in one graph, with its entailments.
 struct Event {
   Nanoseconds time = 0;

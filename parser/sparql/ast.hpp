@@ -10,22 +10,35 @@
 #include "parser/error.hpp"
 #include "parser/sparql/op.hpp"
 
-/// SPARQL 1.1 queries and updates as written, with prefixes expanded and IRIs resolved.
+/// SPARQL 1.2 queries and updates as written, with prefixes expanded and IRIs resolved.
 namespace weir::ast {
 
 using parser::Span;
 
 struct Term {
-  enum class Kind : std::uint8_t { None, Variable, Iri, Blank, String, LangString, Typed };
+  enum class Kind : std::uint8_t { None, Variable, Iri, Blank, String, LangString, Typed, Triple };
 
   Kind kind = Kind::None;
   std::string text;
-  std::string tag;  ///< the datatype or the language
+  std::string tag;  ///< the datatype or the language, with any base direction
   Span span;
+  std::vector<Term> parts = {};  ///< of a triple term
 
   bool isNone() const { return kind == Kind::None; }
   bool isVariable() const { return kind == Kind::Variable; }
   bool isBlank() const { return kind == Kind::Blank; }
+  bool isTriple() const { return kind == Kind::Triple; }
+  /// Calls `visit` with the term, or with the terms inside it if it is a triple term.
+  template <class Visit>
+  void forEachLeaf(const Visit& visit) const {
+    if (!isTriple()) return void(visit(*this));
+    for (const Term& part : parts) part.forEachLeaf(visit);
+  }
+  template <class Visit>
+  void forEachLeaf(const Visit& visit) {
+    if (!isTriple()) return void(visit(*this));
+    for (Term& part : parts) part.forEachLeaf(visit);
+  }
 };
 
 struct Path {
@@ -41,6 +54,11 @@ struct Triple {
   Term predicate;  ///< None if there is a path
   Term object;
   std::shared_ptr<const Path> path;
+
+  template <class Visit>
+  void forEachLeaf(const Visit& visit) const {
+    for (const Term* term : {&subject, &predicate, &object}) term->forEachLeaf(visit);
+  }
 };
 
 /// Triples of a template, and the graph they go to.

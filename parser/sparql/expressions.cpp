@@ -27,24 +27,32 @@ Expression apply(Op op, Expression left, Expression right) {
 
 }  // namespace
 
+Expression Grammar::condition(Expression operand) const {
+  const Op op = operand.op;
+  const bool mayBeIllTyped = op <= Op::Call || op == Op::If || op == Op::Coalesce || op == Op::StrDt ||
+                             op == Op::Object || op == Op::Previous || isAggregate(op);
+  return in_.declaresVersion12() && mayBeIllTyped ? apply(Op::Ebv, std::move(operand)) : operand;
+}
+
 Expression Grammar::expression() {
   Expression first = conjunction();
   if (!in_.is("||")) return first;
-  Expression result = apply(Op::Or, std::move(first));
-  while (in_.accept("||")) result.arguments.push_back(conjunction());
+  Expression result = apply(Op::Or, condition(std::move(first)));
+  while (in_.accept("||")) result.arguments.push_back(condition(conjunction()));
   return result;
 }
 
 Expression Grammar::conjunction() {
   Expression first = relational();
   if (!in_.is("&&")) return first;
-  Expression result = apply(Op::And, std::move(first));
-  while (in_.accept("&&")) result.arguments.push_back(relational());
+  Expression result = apply(Op::And, condition(std::move(first)));
+  while (in_.accept("&&")) result.arguments.push_back(condition(relational()));
   return result;
 }
 
 Expression Grammar::relational() {
   Expression left = additive();
+  in_.keepFirstBracket();
   for (const Op op : {Op::Equal, Op::NotEqual, Op::Less, Op::Greater, Op::LessOrEqual, Op::GreaterOrEqual}) {
     if (in_.accept(spelling(op))) return apply(op, std::move(left), additive());
   }
@@ -76,7 +84,10 @@ Expression Grammar::multiplicative() {
 }
 
 Expression Grammar::unary() {
-  if (in_.accept("!")) return apply(Op::Not, primary());
+  if (in_.accept("!")) {
+    const Nesting nesting(*this, 1);
+    return apply(Op::Not, condition(unary()));
+  }
   if (in_.accept("+")) return apply(Op::Plus, primary());
   if (in_.accept("-")) return apply(Op::Minus, primary());
   return primary();
@@ -87,6 +98,8 @@ Expression Grammar::primary() {
   if (atLiteral()) return leaf(Op::Constant, literal());
   if (at(Token::Kind::Iri)) return iriOrFunction();
   if (in_.is("(")) return bracketted();
+  if (in_.is("<<(")) return expressionOf(groundTripleTerm(true));
+  if (in_.is("<<")) in_.expected("an expression", "a triple term is written <<( ... )>>");
   if (!at(Token::Kind::Word)) in_.expected("an expression");
   return builtInCall();
 }
@@ -209,6 +222,7 @@ Expression Grammar::builtInCall() {
     in_.fail(call.term.span,
              fmt::format("{} takes {} argument{}, not {}", builtIn->name, wanted, wanted == "1" ? "" : "s", count));
   }
+  if (call.op == Op::If) call.arguments[0] = condition(std::move(call.arguments[0]));
   if (call.op == Op::Bound && call.arguments[0].op != Op::Variable) in_.fail(call.term.span, "BOUND takes a variable");
   return call;
 }

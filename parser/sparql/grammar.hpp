@@ -11,7 +11,7 @@
 
 namespace weir::parser {
 
-/// Recursive descent over https://www.w3.org/TR/sparql11-query/#sparqlGrammar, whose productions name the functions.
+/// Recursive descent over https://www.w3.org/TR/sparql12-query/#sparqlGrammar, whose productions name the functions.
 class Grammar {
  public:
   Grammar(const SourceText& source, const Options& options, Language language);
@@ -78,7 +78,24 @@ class Grammar {
   ast::Template quads(Place place, bool allowsGraphs = true);
   void triplesTemplate(std::vector<ast::Triple>& out);
 
+  // reification.cpp
+  /// The triples that reify go to `reified`. Without it, as inside a triple term, there can be no reified triple.
+  ast::Term partOfTriple(std::vector<ast::Triple>* reified);
+  ast::Term quotedTriple(std::vector<ast::Triple>* reified);
+  ast::Term anonymous();
+  ast::Term simpleVerb();
+  ast::Term tripleTerm();
+  ast::Term reifiedTriple(std::vector<ast::Triple>& out);
+  ast::Term reifier();
+  static void reify(const ast::Term& node, ast::Term triple, std::vector<ast::Triple>& out);
+  void annotation(const ast::Triple& annotated, std::vector<ast::Triple>& out);
+  /// One of VALUES or of an expression, which has no blank nodes.
+  ast::Term groundTripleTerm(bool allowsVariables);
+  static ast::Expression expressionOf(const ast::Term& term);
+
   // expressions.cpp
+  /// An operand of which only the effective boolean value counts.
+  ast::Expression condition(ast::Expression operand) const;
   ast::Expression expression();
   ast::Expression conjunction();
   ast::Expression relational();

@@ -106,7 +106,13 @@ Token::Kind Lexer::variable() {
 }
 
 Token::Kind Lexer::symbol(int c) {
-  constexpr std::string_view kSymbols = "{}()[];,.*/+-?^|!=<>&";
+  constexpr std::string_view kSymbols = "{}()[];,.*/+-?^|!=<>&~";
+  for (const std::string_view mark : {"<<(", ")>>", "<<", ">>", "{|", "|}"}) {
+    if (mark[0] != c || !std::string_view(in_.here(), in_.buffered()).starts_with(mark)) continue;
+    token_.text = mark;
+    in_.advance(mark.size());
+    return Token::Kind::Symbol;
+  }
   if (kSymbols.find(static_cast<char>(c)) == std::string_view::npos) {
     in_.failHere(fmt::format("unexpected {}", in_.found()));
   }
@@ -116,6 +122,13 @@ Token::Kind Lexer::symbol(int c) {
   token_.text.assign(in_.here(), isPair ? 2 : 1);
   in_.advance(token_.text.size());
   return Token::Kind::Symbol;
+}
+
+void Lexer::keepFirstBracket() {
+  if (!is("<<") && !is("<<(")) return;
+  in_.retreat(token_.text.size() - 1);
+  token_.text = "<";
+  token_.span.length = 1;
 }
 
 Token::Kind Lexer::scan(int c) {
@@ -156,7 +169,13 @@ Token::Kind Lexer::scan(int c) {
 }
 
 void Lexer::prologue() {
-  while (is("PREFIX") || is("BASE")) {
+  while (is("PREFIX") || is("BASE") || is("VERSION")) {
+    if (is("VERSION")) {
+      skipSpace();
+      declaresVersion12_ = in_.versionSpecifier() >= "1.2";
+      next();
+      continue;
+    }
     std::string prefix;
     if (is("PREFIX")) {
       skipSpace();

@@ -38,8 +38,11 @@ class Lexer {
   /// From `start` to the end of the token before this one.
   Span since(std::uint64_t start) const { return {start, previousEnd_ - start}; }
 
-  /// Reads PREFIX and BASE declarations.
+  /// Reads PREFIX, BASE and VERSION declarations.
   void prologue();
+  bool declaresVersion12() const { return declaresVersion12_; }
+  /// Makes a token that starts with "<<" into "<", for a comparison with an IRI that has no space before it.
+  void keepFirstBracket();
   const std::string& declarations() const { return declarations_; }
   /// Passes the token and reads the word or number after it as it stands, as in "RANGE 20s".
   Span bareWord();
@@ -72,6 +75,7 @@ class Lexer {
   std::uint64_t previousEnd_ = 0;
   std::vector<Span> comments_;
   std::string declarations_;
+  bool declaresVersion12_ = false;
   std::vector<std::pair<std::string, std::string>> prefixes_;
 };
 

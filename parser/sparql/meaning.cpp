@@ -36,8 +36,8 @@ class MeaningWriter {
   }
 
   void write(const Term& whole) {
-    const auto& [kind, value, tag, span] = whole;
-    (*this)(kind, value, tag);
+    const auto& [kind, value, tag, span, parts] = whole;
+    (*this)(kind, value, tag, parts);
   }
   void write(const Path& whole) {
     const auto& [kind, iri, parts] = whole;

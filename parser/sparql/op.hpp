@@ -5,7 +5,7 @@
 
 namespace weir::ast {
 
-/// The operators and built-in functions of SPARQL 1.1 (https://www.w3.org/TR/sparql11-query/#SparqlOps).
+/// The operators and built-in functions of SPARQL 1.2 (https://www.w3.org/TR/sparql12-query/#SparqlOps).
 // clang-format off
 enum class Op : std::uint8_t {
   Variable, Constant, Call,
@@ -18,6 +18,8 @@ enum class Op : std::uint8_t {
   Abs, Round, Ceil, Floor,
   Year, Month, Day, Hours, Minutes, Seconds, Timezone, Tz,
   Md5, Sha1, Sha256, Sha384, Sha512,
+  IsTriple, Subject, Predicate, Object, Triple, HasLang, HasLangDir, LangDir, StrLangDir,
+  Ebv,  // the effective boolean value as SPARQL 1.2 has it, where an ill-typed literal is an error and not false
   Previous,
   Rand, Uuid, StrUuid, BNode, Now,
   Count, Sum, Min, Max, Avg, Sample, GroupConcat, First, Last,

@@ -142,6 +142,7 @@ ast::Table Grammar::dataBlock() {
   }
   const auto value = [&]() -> ast::Term {
     if (in_.accept("UNDEF")) return {};
+    if (in_.is("<<(")) return groundTripleTerm(false);
     if (!atLiteral() && !at(Token::Kind::Iri)) in_.expected("an IRI, a literal or UNDEF");
     return atLiteral() ? literal() : iri();
   };

@@ -49,7 +49,9 @@ void replacePlaceholder(ast::Template& graphs, const ComplexEvent& event, const 
     if (graph.graph.isNone() && !event.channel.isNone()) graph.graph = variable;
     for (ast::Triple& triple : graph.triples) {
       for (Term* term : {&triple.subject, &triple.object}) {
-        if (term->kind == Term::Kind::Iri && term->text == event.placeholder.text) *term = variable;
+        term->forEachLeaf([&](Term& leaf) {
+          if (leaf.kind == Term::Kind::Iri && leaf.text == event.placeholder.text) leaf = variable;
+        });
       }
     }
   }

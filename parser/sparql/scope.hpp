@@ -16,6 +16,7 @@ class Variables {
   void add(std::string_view name);
   void add(const Term& term) {
     if (term.isVariable()) add(term.text);
+    for (const Term& part : term.parts) add(part);
   }
   bool contains(std::string_view name) const;
   const std::vector<std::string_view>& names() const { return names_; }

@@ -109,7 +109,7 @@ Term Grammar::freshBlankNode(Span span) {
 
 bool Grammar::atTriples() const {
   return at(Token::Kind::Variable) || at(Token::Kind::Iri) || at(Token::Kind::Blank) || atLiteral() || in_.is("[") ||
-         in_.is("(");
+         in_.is("(") || in_.is("<<") || in_.is("<<(");
 }
 
 bool Grammar::atVerb() const {
@@ -144,8 +144,11 @@ void Grammar::propertyList(const Term& subject, std::vector<Triple>& out) {
   for (;;) {
     Triple triple{subject, {}, {}, {}};
     verb(triple);
-    for (triple.object = graphNode(out); in_.accept(","); triple.object = graphNode(out)) out.push_back(triple);
-    out.push_back(std::move(triple));
+    do {
+      triple.object = graphNode(out);
+      out.push_back(triple);
+      annotation(triple, out);
+    } while (in_.accept(","));
     if (!in_.is(";")) return;
     while (in_.accept(";")) continue;
     if (!atVerb()) return;
@@ -158,6 +161,8 @@ Term Grammar::graphNode(std::vector<Triple>& out) {
   if (at(Token::Kind::Blank)) return blankNode();
   if (atLiteral()) return literal();
   if (in_.is("(")) return collection(out);
+  if (in_.is("<<(")) return tripleTerm();
+  if (in_.is("<<")) return reifiedTriple(out);
   if (!in_.is("[")) in_.expected("a variable, an IRI, a literal or a blank node");
   const Nesting nesting(*this);
   Term node = freshBlankNode(in_.token().span);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <limits>
+
+#include "parser/turtle/patch_reader.hpp"
 #include "parser/vocabulary.hpp"
 
 namespace weir::parser {
@@ -14,17 +16,21 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const ReaderOptions
       wholeDocument_(options.wholeDocument),
       tracksPlaces_(options.tracksPlaces),
       admitsEngineGraphs_(options.admitsEngineGraphs),
-      maxBlockSize_(options.wholeDocument ? std::numeric_limits<std::uint64_t>::max() : options.limits.unitSize) {}
+      maxBlockSize_(options.wholeDocument ? std::numeric_limits<std::uint64_t>::max() : options.limits.unitSize),
+      hasMessages_(options.hasMessages) {}
 
 bool BlockReader::next(Piece& piece) {
   constexpr std::size_t kFullText = std::size_t{1} << 20U;
   piece_ = &piece;
   piece.clear();
-  if (std::exchange(broken_, false)) recover();
+  if (std::exchange(broken_, false)) hasMessages_ ? skipBrokenMessage() : recover();
   try {
     startPiece();
     while (!piece.endsBlock && piece.quads.size() < Piece::kFull && piece.text.size() < kFullText) {
-      if (!statement()) return !piece.quads.empty() || !piece.prefixes.empty();
+      if (!(hasMessages_ ? statementOfMessage() : statement())) {
+        if (tracksPlaces_) piece.place = blockPlace_;
+        return !piece.quads.empty() || !piece.prefixes.empty();
+      }
       if (wholeDocument_) piece.endsBlock = false;
     }
   } catch (const SyntaxError&) {
@@ -53,7 +59,13 @@ int BlockReader::skipSpaceSlowly() {
 
 void BlockReader::startBlock() {
   blockStart_ = in_.offset();
-  if (tracksPlaces_) blockPlace_ = in_.place();
+  if (tracksPlaces_ && !isInMessage_) blockPlace_ = in_.place();
+}
+
+bool BlockReader::versionSpecifier() {
+  const std::string version = in_.versionSpecifier();
+  hasMessages_ = hasMessages_ || version.ends_with("-messages");
+  return version >= "1.2";
 }
 
 void BlockReader::failTooLarge() const {
@@ -70,6 +82,7 @@ void BlockReader::checkGraphName(Index name) {
 
 Piece::Index BlockReader::blankNode() {
   const std::size_t start = piece_->text.size();
+  if (hasMessages_) piece_->text += fmt::format("m{}_", messages_);
   in_.blankNodeLabel(piece_->text);
   return piece_->finishTerm(TermKind::Blank, start);
 }
@@ -92,7 +105,22 @@ void BlockReader::setDatatype(Index literal, Index datatype) {
   piece_->terms[literal].tag = datatype;
 }
 
+void BlockReader::checkLiteral(Index literal, std::uint64_t start) {
+  constexpr std::size_t kLongestSubtag = 8;
+  const Piece::Term& term = piece_->terms[literal];
+  const std::string_view tag = piece_->textOf(piece_->terms[term.tag]);
+  if (admitsEngineGraphs_ || in_.options().instans) return;
+  if (term.kind == TermKind::LangString) {
+    if (std::min(tag.find('-'), tag.size()) > kLongestSubtag)
+      in_.fail({start, in_.offset() - start}, "this is no language tag", "write one such as @en or @en-GB");
+  } else if (tag == iri::kLangString || tag == iri::kDirLangString) {
+    in_.fail({start, in_.offset() - start}, "a literal of this datatype needs a language",
+             "write a tag such as @en instead");
+  }
+}
+
 std::unique_ptr<PieceReader> makeReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options) {
+  if (options.syntax == Syntax::Patch) return makePatchReader(std::move(source), options);
   const bool lines = options.syntax == Syntax::NQuads || options.syntax == Syntax::NTriples;
   return lines ? makeLineReader(std::move(source), options) : makeTrigReader(std::move(source), options);
 }

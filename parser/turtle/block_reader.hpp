@@ -24,6 +24,10 @@ class BlockReader : public PieceReader {
   virtual void recover() = 0;
   /// Called before the first statement of each piece.
   virtual void startPiece() {}
+  /// Between two statements: whether a message could end here.
+  virtual bool reachesTopLevel() = 0;
+  /// Forgets what the statement with an error has left open.
+  virtual void returnToTopLevel() = 0;
 
   /// Skips white space and comments, and returns the byte after them.
   int skipSpace() {
@@ -35,7 +39,19 @@ class BlockReader : public PieceReader {
     const auto c = static_cast<unsigned char>(text[count]);
     return c == '#' || c == 0 || c == 0xef ? skipSpaceSlowly() : c;
   }
+  /// Skips spaces and tabs, and returns the byte after them.
+  int skipBlanks() {
+    for (;; in_.advance()) {
+      in_.release();
+      const int c = in_.peek();
+      if (c != ' ' && c != '\t') return c;
+    }
+  }
   void startBlock();
+  /// Reads the string after VERSION, and returns whether it names 1.2 or a later one.
+  bool versionSpecifier();
+  /// Fails at a delimiter of messages in a text that has none.
+  void refuseDelimiter();
   void addQuad(Index subject, Index predicate, Index object, Index graph) {
     piece_->quads.push_back({subject, predicate, object, graph});
     if (in_.offset() - blockStart_ > maxBlockSize_) failTooLarge();
@@ -48,6 +64,15 @@ class BlockReader : public PieceReader {
   /// Passes the "^^" at the cursor.
   void passDatatypeMark();
   void setDatatype(Index literal, Index datatype);
+  /// Refuses what RDF 1.2 has made a syntax error: an overlong subtag, and a language's datatype without a language.
+  void checkLiteral(Index literal, std::uint64_t start);
+  /// Whether the cursor is at these bytes. It looks no further than the first that differs.
+  bool isAt(std::string_view mark) {
+    for (std::size_t i = 0; i < mark.size(); ++i) {
+      if (in_.peek(i) != mark[i]) return false;
+    }
+    return true;
+  }
 
   Piece& piece() { return *piece_; }
   Scanner& in() { return in_; }
@@ -56,6 +81,11 @@ class BlockReader : public PieceReader {
 
  private:
   int skipSpaceSlowly();
+  // messages.cpp
+  bool isAtDelimiter();
+  bool acceptDelimiter();
+  bool statementOfMessage();
+  void skipBrokenMessage();
   [[noreturn]] void failTooLarge() const;
 
   std::unique_ptr<ByteSource> source_;
@@ -69,6 +99,10 @@ class BlockReader : public PieceReader {
   Place blockPlace_;
   Piece* piece_ = nullptr;
   bool broken_ = false;
+  bool hasMessages_;
+  bool isInMessage_ = false;  ///< the present one has had a quad
+  std::uint64_t messageStart_ = 0;
+  std::uint64_t messages_ = 0;  ///< that have ended
 };
 
 std::unique_ptr<PieceReader> makeLineReader(std::unique_ptr<ByteSource> source, const ReaderOptions& options);

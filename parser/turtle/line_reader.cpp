@@ -13,14 +13,20 @@ class LineReader final : public BlockReader {
  private:
   void startPiece() override { subject_ = graph_ = Piece::kNone; }
 
+  bool reachesTopLevel() override {
+    if (!lineEnded_) endOfLine();
+    return true;
+  }
+  void returnToTopLevel() override { lineEnded_ = true; }
+
   bool statement() override {
     if (!lineEnded_) endOfLine();
     if (skipSpace() == Cursor::kEnd) return false;
     startBlock();
+    if (in().peek() == 'V' && isAt("VERSION")) return version();
     subject_ = resource(subject_, "a subject");
-    if (skipBlanks() != '<') in().expected("a predicate in <...>");
-    const Index predicate = iri();
-    const Index object = skipBlanks() == '"' ? literal() : resource(Piece::kNone, "an object");
+    const Index verb = predicate();
+    const Index value = object(0);
     const int c = skipBlanks();
     const bool hasGraph = c == '<' || c == '_';
     if (hasGraph && syntax() == Syntax::NTriples) {
@@ -34,9 +40,40 @@ class LineReader final : public BlockReader {
     in().advance();
     lineEnded_ = false;
     if (in().ready()) endOfLine();
-    addQuad(subject_, predicate, object, graph_);
+    addQuad(subject_, verb, value, graph_);
     piece().endsBlock = true;
     return true;
+  }
+
+  bool version() {
+    in().advance(std::string_view("VERSION").size());
+    skipBlanks();
+    versionSpecifier();
+    lineEnded_ = false;
+    return true;
+  }
+
+  Index predicate() {
+    if (skipBlanks() != '<') in().expected("a predicate in <...>");
+    return iri();
+  }
+
+  Index object(std::uint64_t depth) {
+    const int c = skipBlanks();
+    if (c == '"') return literal();
+    return c == '<' && in().peek(1) == '<' ? tripleTerm(depth + 1) : resource(Piece::kNone, "an object");
+  }
+
+  Index tripleTerm(std::uint64_t depth) {
+    in().checkNesting(depth);
+    if (!isAt("<<(")) in().expected("\"<<(\"", "only Turtle and TriG have the short form << ... >>");
+    in().advance(3);
+    skipBlanks();
+    const Piece::Parts parts{resource(Piece::kNone, "a subject"), predicate(), object(depth)};
+    skipBlanks();
+    if (!isAt(")>>")) in().expected("\")>>\"");
+    in().advance(3);
+    return piece().addTriple(parts);
   }
 
   void recover() override {
@@ -53,14 +90,6 @@ class LineReader final : public BlockReader {
     const int c = in().peek();
     if (c != '\n' && c != '\r' && c != '#' && c != Cursor::kEnd) in().expected("the end of the line");
     lineEnded_ = true;
-  }
-
-  int skipBlanks() {
-    for (;; in().advance()) {
-      in().release();
-      const int c = in().peek();
-      if (c != ' ' && c != '\t') return c;
-    }
   }
 
   Index iri() {
@@ -88,8 +117,9 @@ class LineReader final : public BlockReader {
 
   Index resource(Index previous, std::string_view role) {
     if (in().peek() == '<') return repeats(previous) ? previous : iri();
-    if (in().peek() != '_') in().expected(role);
-    return blankNode();
+    if (in().peek() == '_') return blankNode();
+    if (in().offset() == blockStart()) refuseDelimiter();
+    in().expected(role);
   }
 
   Index literal() {
@@ -97,13 +127,16 @@ class LineReader final : public BlockReader {
     in().string(piece().text, false);
     const Index literal = piece().finishTerm(TermKind::String, start);
     const int c = skipBlanks();
+    if (c != '@' && c != '^') return literal;
+    const std::uint64_t tagStart = in().offset();
     if (c == '@') {
       addLanguage(literal);
-    } else if (c == '^') {
+    } else {
       passDatatypeMark();
       if (skipBlanks() != '<') in().expected("a datatype in <...>");
       setDatatype(literal, iri());
     }
+    checkLiteral(literal, tagStart);
     return literal;
   }
 

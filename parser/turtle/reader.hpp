@@ -8,13 +8,15 @@
 
 namespace weir::parser {
 
-enum class Syntax { TriG, Turtle, NQuads, NTriples };
+enum class Syntax { TriG, Turtle, NQuads, NTriples, Patch };
 
 struct ReaderOptions : Options {
   Syntax syntax = Syntax::TriG;
-  bool wholeDocument = false;       ///< the input is one unit: blocks are neither limited in size nor told apart
-  bool tracksPlaces = false;        ///< fill in Piece::place
-  bool admitsEngineGraphs = false;  ///< for a log, which an older release may have written
+  bool wholeDocument = false;  ///< the input is one unit: blocks are neither limited in size nor told apart
+  bool hasMessages = false;    ///< a block is an RDF message, even if the text declares no version that has them
+  bool tracksPlaces = false;   ///< fill in Piece::place
+  /// For a log, which an older release may have written: it may name the engine's graphs, and have ill-formed literals.
+  bool admitsEngineGraphs = false;
   RowOptions rows;
 };
 

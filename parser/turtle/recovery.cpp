@@ -21,12 +21,23 @@ void skipUntil(Scanner& in, int close, bool isLong) {
   }
 }
 
+/// Whether {| or |} stands there, or the << of a triple, which are neither a graph's braces nor the start of an IRI.
+bool isAnnotationMark(Scanner& in, std::size_t ahead) {
+  const int c = in.peek(ahead);
+  if (c != '{' && c != '|' && c != '<') return false;
+  return in.peek(ahead + 1) == (c == '{' ? '|' : (c == '|' ? '}' : '<'));
+}
+
 /// How far ahead a "}" is that closes nothing, or nothing.
 std::optional<std::size_t> strayBraceAhead(Scanner& in) {
   constexpr std::size_t kFurthest = 65536;
   int close = 0;
   for (std::size_t ahead = 0; ahead < kFurthest && in.ready(ahead); ++ahead) {
     const int c = in.peek(ahead);
+    if (close == 0 && in.ready(ahead + 1) && isAnnotationMark(in, ahead)) {
+      ++ahead;
+      continue;
+    }
     if (c == Cursor::kEnd || (close == 0 && c == '{')) return {};
     if (close == 0 && c == '}') return ahead;
     if (c == '\\' && close != '\n') {
@@ -49,9 +60,27 @@ void skipRestOfGraph(Scanner& in) {
   }
 }
 
-void skipBrokenBlock(Scanner& in, std::uint64_t blockStart, bool insideGraph) {
+void skipOpenToken(Scanner& in) {
   if (const Scanner::OpenToken token = in.takeOpenToken(); token.close != 0) skipUntil(in, token.close, token.isLong);
+}
+
+void skipWord(Scanner& in) {
+  for (int c = in.peek(); c != Cursor::kEnd && !isSpace(c); c = in.peek()) {
+    const bool isQuote = c == '"' || c == '\'';
+    const bool isLong = isQuote && in.peek(1) == c && in.peek(2) == c;
+    in.advance(isLong ? 2 : 0);
+    step(in);
+    if (isQuote) skipUntil(in, c, isLong);
+  }
+}
+
+void skipBrokenBlock(Scanner& in, std::uint64_t blockStart, bool insideGraph) {
+  skipOpenToken(in);
   for (int c = in.peek(); c != Cursor::kEnd; c = in.peek()) {
+    if (isAnnotationMark(in, 0)) {
+      in.advance(2);
+      continue;
+    }
     if (c == '{' && in.rewindLine(blockStart)) return;
     const bool isQuote = c == '"' || c == '\'';
     const bool isLong = isQuote && in.peek(1) == c && in.peek(2) == c;

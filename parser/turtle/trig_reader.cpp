@@ -26,7 +26,12 @@ class TrigReader final : public BlockReader {
       in().takeOpenToken();
       if (!in().rewindLine(blockStart())) in().comment(true);
     }
-    insideGraph_ = false;
+    returnToTopLevel();
+  }
+
+  bool reachesTopLevel() override { return !insideGraph_; }
+  void returnToTopLevel() override {
+    insideGraph_ = inDirective_ = false;
     depth_ = 0;
   }
 
@@ -59,11 +64,14 @@ class TrigReader final : public BlockReader {
     const bool hasAt = in().peek() == '@';
     bool isPrefix = false;
     if (hasAt) {
+      refuseDelimiter();
       std::string word;
       in().languageTag(word);
+      if (word == "version") return version(true);
       isPrefix = word == "prefix";
       if (!isPrefix && word != "base") in().fail({blockStart(), word.size() + 1}, "expected @prefix or @base");
     } else {
+      if (acceptKeyword("version")) return version(false);
       isPrefix = acceptKeyword("prefix");
       if (!isPrefix && !acceptKeyword("base")) return false;
     }
@@ -90,6 +98,21 @@ class TrigReader final : public BlockReader {
     return true;
   }
 
+  bool version(bool hasAt) {
+    inDirective_ = true;
+    skipSpace();
+    isVersion12_ = versionSpecifier();
+    if (hasAt) expect('.');
+    inDirective_ = false;
+    return true;
+  }
+
+  void expect(std::string_view mark) {
+    skipSpace();
+    if (!isAt(mark)) in().expected(fmt::format("\"{}\"", mark));
+    in().advance(mark.size());
+  }
+
   void expect(char c) {
     if (skipSpace() != c) in().expected(fmt::format("\"{}\"", c));
     in().advance();
@@ -97,13 +120,13 @@ class TrigReader final : public BlockReader {
 
   void triplesOrGraph(int c) {
     if (syntax() == Syntax::TriG && acceptKeyword("graph")) {
-      const Index name = graphLabel();
+      const Index name = nameOrBlankNode("a graph name");
       if (skipSpace() != '{') in().expected("\"{\"");
       return openGraph(name);
     }
     const std::size_t quadsBefore = piece().quads.size();
     const Index node = subject(c);
-    const bool hasProperties = c == '[' && piece().quads.size() > quadsBefore;
+    const bool hasProperties = c != '(' && piece().quads.size() > quadsBefore;
     if (skipSpace() == '{' && c != '(' && !hasProperties) return openGraph(node);
     if (!hasProperties || in().peek() != '.') predicateObjectList(node);
     if (skipSpace() != '.') in().expected("\".\", \";\" or \",\"");
@@ -111,10 +134,10 @@ class TrigReader final : public BlockReader {
     piece().endsBlock = true;
   }
 
-  Index graphLabel() {
+  Index nameOrBlankNode(std::string_view role) {
     const int c = skipSpace();
     if (c == '_') return blankNode();
-    if (c != '[') return iri("a graph name");
+    if (c != '[') return iri(role);
     in().advance();
     expect(']');
     return anonymous();
@@ -142,7 +165,7 @@ class TrigReader final : public BlockReader {
       if (c == Cursor::kEnd) in().failHere("the input ends inside a block: \"}\" is missing");
       const std::size_t quadsBefore = piece().quads.size();
       const Index node = subject(c);
-      const bool hasProperties = c == '[' && piece().quads.size() > quadsBefore;
+      const bool hasProperties = c != '(' && piece().quads.size() > quadsBefore;
       const int next = skipSpace();
       if (next == '{') in().failHere("a block starts inside another: \"}\" is missing before it");
       if (!hasProperties || (next != '.' && next != '}')) predicateObjectList(node);
@@ -158,13 +181,66 @@ class TrigReader final : public BlockReader {
     for (;;) {
       const Index predicate = verb();
       do {
-        addQuad(subject, predicate, object(), graph_);
-      } while (skipSpace() == ',' && in().accept(','));
+        const Index value = object();
+        addQuad(subject, predicate, value, graph_);
+        if (const int c = skipSpace(); c == '~' || c == '{') [[unlikely]]
+          annotation({subject, predicate, value});
+      } while (in().accept(','));
       if (in().peek() != ';') return;
       int c = ';';
       for (; c == ';'; c = skipSpace()) in().advance();
-      if (c == '.' || c == ']' || c == '}') return;
+      if (c == '.' || c == ']' || c == '}' || c == '|') return;
     }
+  }
+
+  /// Ends after any white space.
+  [[gnu::noinline]] void annotation(Piece::Parts annotated) {
+    const Index triple = piece().addTriple(annotated);
+    while (skipSpace() == '~' || isAt("{|")) {
+      const Index node = reify(triple);
+      skipSpace();
+      if (!isAt("{|")) continue;
+      in().checkNesting(++depth_);
+      in().advance(2);
+      predicateObjectList(node);
+      expect("|}");
+      --depth_;
+    }
+  }
+
+  /// Reads the reifier if there is one, or else makes one, and says that it reifies the triple.
+  Index reify(Index triple) {
+    Index node = Piece::kNone;
+    if (skipSpace() == '~') {
+      in().advance();
+      const int c = skipSpace();
+      if (c == '_' || c == '[' || c == '<' || in().peek(in().wordLength()) == ':') node = nameOrBlankNode("a reifier");
+    }
+    if (node == Piece::kNone) node = anonymous();
+    addQuad(node, piece().addTerm(TermKind::Iri, iri::kReifies), triple, graph_);
+    return node;
+  }
+
+  /// A triple term, or the reifier of a reified triple.
+  [[gnu::noinline]] Index quotedTriple(bool allowsTerm, bool allowsReified) {
+    const bool isTerm = in().peek(2) == '(';
+    if (isTerm && !allowsTerm)
+      in().failHere("a triple term can only be an object",
+                    "to say something about a triple, write << ... >> without the brackets");
+    if (!isTerm && !allowsReified)
+      in().failHere("a triple term cannot have a reified triple in it", "write <<( ... )>>");
+    in().checkNesting(++depth_);
+    in().advance(isTerm ? 3 : 2);
+    const auto part = [&](bool isObject) {
+      const int c = skipSpace();
+      if (isAt("<<")) return quotedTriple(isObject, !isTerm);
+      return isObject && c != '[' && c != '(' ? object() : nameOrBlankNode(isObject ? "an object" : "a subject");
+    };
+    const Index triple = piece().addTriple({part(false), verb(), part(true)});
+    const Index node = isTerm ? triple : reify(triple);
+    expect(isTerm ? ")>>" : ">>");
+    --depth_;
+    return node;
   }
 
   Index verb() {
@@ -175,12 +251,13 @@ class TrigReader final : public BlockReader {
     return iri("a predicate");
   }
 
-  Index subject(int c, std::string_view role = "a subject") {
+  Index subject(int c, bool isObject = false) {
+    if (c == '<' && in().peek(1) == '<') return quotedTriple(isObject, true);
     switch (c) {
       case '_': return blankNode();
       case '[': return blankNodePropertyList();
       case '(': return collection();
-      default: return iri(role);
+      default: return iri(isObject ? "an object" : "a subject");
     }
   }
 
@@ -195,7 +272,7 @@ class TrigReader final : public BlockReader {
     if (c == 't' || c == 'f' || c == 'T' || c == 'F') {
       if (const Index boolean = booleanLiteral(); boolean != Piece::kNone) return boolean;
     }
-    return subject(c, "an object");
+    return subject(c, true);
   }
 
   Index booleanLiteral() {
@@ -225,13 +302,16 @@ class TrigReader final : public BlockReader {
     in().string(piece().text);
     const Index literal = piece().finishTerm(TermKind::String, start);
     const int c = skipSpace();
+    if (c != '@' && c != '^') return literal;
+    const std::uint64_t tagStart = in().offset();
     if (c == '@') {
       addLanguage(literal);
-    } else if (c == '^') {
+    } else {
       passDatatypeMark();
       skipSpace();
       setDatatype(literal, iri("a datatype"));
     }
+    if (isVersion12_) checkLiteral(literal, tagStart);
     return literal;
   }
 
@@ -241,7 +321,10 @@ class TrigReader final : public BlockReader {
       in().resolvedIri(piece().text);
     } else {
       const std::size_t length = in().wordLength();
-      if (in().peek(length) != ':') in().expected(role);
+      if (in().peek(length) != ':') {
+        if (in().offset() == blockStart()) refuseDelimiter();
+        in().expected(role);
+      }
       in().prefixedName(length, piece().text);
     }
     return piece().finishTerm(TermKind::Iri, start);
@@ -281,6 +364,7 @@ class TrigReader final : public BlockReader {
 
   bool insideGraph_ = false;
   bool inDirective_ = false;
+  bool isVersion12_ = false;
   Index graph_ = Piece::kNone;
   bool hasGraphName_ = false;  ///< with the next two, the name of a graph whose block spans several pieces
   TermKind graphKind_ = TermKind::Iri;

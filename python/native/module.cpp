@@ -36,12 +36,23 @@ void translateError(std::exception_ptr thrown) {
   }
 }
 
+void bindTerms(py::module_& module) {
+  module.def("triple_of", [](py::handle subject, py::handle predicate, py::handle object) {
+    return toPython(Term::triple(termFrom(subject), termFrom(predicate), termFrom(object)));
+  });
+  module.def("parts_of", [](py::handle triple) {
+    const auto [subject, predicate, object] = termFrom(triple).parts();
+    return py::make_tuple(toPython(subject), toPython(predicate), toPython(object));
+  });
+}
+
 void bindOptions(py::module_& module) {
   py::enum_<Options::Unit>(module, "Unit")
       .value("single", Options::Unit::Quad)
       .value("block", Options::Unit::Block)
       .value("document", Options::Unit::Document)
-      .value("element", Options::Unit::Element);
+      .value("element", Options::Unit::Element)
+      .value("message", Options::Unit::Message);
   py::class_<Options>(module, "Options")
       .def(py::init())
       .def("set_policy", [](Options& options, const std::string& name) { options.policy = policyNamed(name); })
@@ -53,6 +64,8 @@ void bindOptions(py::module_& module) {
       .def_readwrite("row_base", &Options::rowBase)
       .def_readwrite("time_properties", &Options::timeProperties)
       .def_readwrite("latest_by", &Options::latestBy)
+      .def_readwrite("json_events", &Options::jsonEvents)
+      .def_readwrite("contexts", &Options::contexts)
       .def_readwrite("wall_clock", &Options::followsWallClock)
       .def_readwrite("changes", &Options::reportsChanges)
       .def_readwrite("result_time", &Options::reportsTimes)
@@ -147,6 +160,7 @@ void bindQuestions(py::class_<Bridge>& type) {
 void bindAll(py::module_& module) {
   module.attr("VERSION") = WEIR_VERSION;
   py::register_local_exception_translator(translateError);
+  bindTerms(module);
   bindOptions(module);
   py::enum_<NetworkFormat>(module, "NetworkFormat")
       .value("text", NetworkFormat::Text)

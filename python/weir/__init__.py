@@ -12,8 +12,8 @@ from .errors import EngineWarning, Error, ExecutionError, ParseError, UnusableEr
 from .network import Network
 from .results import Results, Row
 from .rules import Rules
-from .terms import IRI, BlankNode, Literal, Quad, Term, term
+from .terms import IRI, BlankNode, Literal, Quad, Term, TripleTerm, term
 
 __version__ = VERSION
 __all__ = ["IRI", "BlankNode", "Engine", "EngineWarning", "Error", "ExecutionError", "Literal", "Network", "ParseError", "Quad",
-           "Results", "Row", "Rules", "Term", "UnusableError", "UsageError", "term"]
+           "Results", "Row", "Rules", "Term", "TripleTerm", "UnusableError", "UsageError", "term"]

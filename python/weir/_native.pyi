@@ -8,6 +8,10 @@ RawRow: TypeAlias = tuple[str, tuple[str, ...], tuple[RawTerm | None, ...], bool
 VERSION: str
 
 
+def triple_of(subject: RawTerm, predicate: RawTerm, object: RawTerm, /) -> RawTerm: ...
+def parts_of(triple: RawTerm, /) -> tuple[RawTerm, RawTerm, RawTerm]: ...
+
+
 class Unit:
     __members__: ClassVar[dict[str, Unit]]
 
@@ -26,6 +30,8 @@ class Options:
     row_base: str
     time_properties: list[str]
     latest_by: list[str]
+    json_events: str
+    contexts: list[tuple[str, bytes]]
     wall_clock: bool
     changes: bool
     result_time: bool

@@ -3,7 +3,7 @@ import datetime
 import itertools
 import os
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from . import _native, xsd
 from .errors import ParseError, UsageError
@@ -17,6 +17,7 @@ from .units import units_of
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
 _MICROSECOND = datetime.timedelta(microseconds=1)
 Names = str | IRI | Iterable[str | IRI]
+_Unit = typing.Literal["single", "block", "document", "element", "message"]
 
 
 def _listed(names: Names) -> list[str]:
@@ -69,13 +70,16 @@ class Engine:
     allow_remote: SERVICE and LOAD may reach the addresses that start with one of these.
     max_firings: the most firings that one unit may lead to.
     threads: with 2, a second thread helps with reading and with large steps.
+    json_events: a JSON Pointer to the array whose elements are the units of JSON and JSON-LD.
+    contexts: the file that each JSON-LD context is read from, by its URL.
     """
 
-    def __init__(self, *, policy: str = "add:execute", unit: typing.Literal["single", "block", "document", "element"] = "block",
+    def __init__(self, *, policy: str = "add:execute", unit: _Unit = "block",
                  entailment: str | Iterable[str] = (), base: str = "", row_base: str = "urn:row:", time_properties: Names = (),
                  ttl: str | datetime.timedelta | None = None, lateness: str | datetime.timedelta | None = None, latest_by: Names = (),
                  wall_clock: bool = False, changes: bool = False, result_time: bool = False, fail_on_inconsistency: bool = False,
-                 allow_remote: str | Iterable[str] = (), max_firings: int | None = None, threads: int = 1) -> None:
+                 allow_remote: str | Iterable[str] = (), max_firings: int | None = None, threads: int = 1,
+                 json_events: str = "", contexts: Mapping[str, str | os.PathLike[str]] | None = None) -> None:
         units = _native.Unit.__members__
         if unit not in units:
             raise UsageError(f"\"{unit}\" is not a unit; there are {', '.join(units)}")
@@ -100,6 +104,8 @@ class Engine:
         options.allow_remote = _listed(allow_remote)
         options.max_firings = max_firings
         options.threads = threads
+        options.json_events = json_events
+        options.contexts = [(url, os.fsencode(path)) for url, path in (contexts or {}).items()]
         self._session = Session(options)
         self._lock = self._session.lock
         self._bridge = self._session.bridge

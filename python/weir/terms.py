@@ -5,15 +5,16 @@ import abc
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import xsd
+from . import _native, xsd
 from .optional import is_instance
 
 if TYPE_CHECKING:
     from ._native import RawQuad, RawTerm
 
 # The numbers of weir::Term::Kind.
-_IRI, _BLANK, _LITERAL = range(3)
+_IRI, _BLANK, _LITERAL, _TRIPLE = range(4)
 _LANG_STRING = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
+_DIR_LANG_STRING = "http://www.w3.org/1999/02/22-rdf-syntax-ns#dirLangString"
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 
 
@@ -101,11 +102,16 @@ class Literal(Term):
 
     __slots__ = ()
 
-    def __init__(self, value: object, datatype: str | IRI | None = None, *, language: str | None = None) -> None:
+    def __init__(self, value: object, datatype: str | IRI | None = None, *, language: str | None = None,
+                 direction: str | None = None) -> None:
         lexical, natural = xsd.literal_of(_without_numpy(value))
-        if language and (natural != xsd.STRING or str(datatype or _LANG_STRING) != _LANG_STRING):
+        if direction and (not language or direction not in ("ltr", "rtl")):
+            raise ValueError('a direction is "ltr" or "rtl", and needs a language')
+        tagged = _DIR_LANG_STRING if direction else _LANG_STRING
+        if language and (natural != xsd.STRING or str(datatype or tagged) != tagged):
             raise ValueError("a literal with a language is a string, and has no other datatype")
-        self._raw = (_LITERAL, lexical, _LANG_STRING if language else str(datatype or natural), language or "")
+        tag = f"{language}--{direction}" if direction else language or ""
+        self._raw = (_LITERAL, lexical, tagged if language else str(datatype or natural), tag)
 
     @property
     def lexical(self) -> str:
@@ -120,7 +126,12 @@ class Literal(Term):
     @property
     def language(self) -> str | None:
         """The language tag. Its case does not matter when terms are compared."""
-        return self._raw[3] or None
+        return self._raw[3].partition("--")[0] or None
+
+    @property
+    def direction(self) -> str | None:
+        """The base direction, "ltr" or "rtl"."""
+        return self._raw[3].partition("--")[2] or None
 
     @property
     def value(self) -> Any:
@@ -130,21 +141,49 @@ class Literal(Term):
     def n3(self) -> str:
         quoted = f'"{self.lexical.translate(_ESCAPES)}"'
         if self.language:
-            return f"{quoted}@{self.language}"
+            return f"{quoted}@{self._raw[3]}"
         return quoted if self.datatype == xsd.STRING else f"{quoted}^^<{self.datatype}>"
 
     def to_rdflib(self) -> Any:
         import rdflib
+        if self.direction:
+            raise ValueError(f"rdflib cannot hold the base direction of {self.n3()}")
         if self.language or self.datatype == xsd.STRING:
             return rdflib.Literal(self.lexical, lang=self.language)
         return rdflib.Literal(self.lexical, datatype=rdflib.URIRef(self.datatype), normalize=False)
 
     def __repr__(self) -> str:
+        if self.direction:
+            return f"Literal({self.lexical!r}, language={self.language!r}, direction={self.direction!r})"
         if self.language:
             return f"Literal({self.lexical!r}, language={self.language!r})"
         if Literal(self.value) == self:
             return f"Literal({self.value!r})"
         return f"Literal({self.lexical!r}, {self.datatype!r})"
+
+
+class TripleTerm(Term):
+    """A triple as a term, which can be the object of a statement. As a subject or a predicate, a plain string is an IRI."""
+
+    __slots__ = ()
+
+    def __init__(self, subject: object, predicate: object, object: object) -> None:
+        self._raw = _native.triple_of(_resource_to_raw(subject), _resource_to_raw(predicate), to_raw(object))
+
+    @property
+    def value(self) -> tuple[Term, Term, Term]:
+        """The subject, the predicate and the object."""
+        subject, predicate, value = map(from_raw, _native.parts_of(self._raw))
+        return subject, predicate, value
+
+    def n3(self) -> str:
+        return str(self)
+
+    def to_rdflib(self) -> Any:
+        raise ValueError(f"rdflib cannot hold the triple term {self}")
+
+    def __repr__(self) -> str:
+        return f"TripleTerm{self.value!r}"
 
 
 class Quad(NamedTuple):
@@ -184,7 +223,7 @@ def _without_numpy(value: Any) -> object:
     return (value.astype(f"{value.dtype.kind}8[us]") if is_time else value).item()
 
 
-_CLASSES: dict[int, type[Term]] = {_IRI: IRI, _BLANK: BlankNode, _LITERAL: Literal}
+_CLASSES: dict[int, type[Term]] = {_IRI: IRI, _BLANK: BlankNode, _LITERAL: Literal, _TRIPLE: TripleTerm}
 
 
 def from_raw(raw: RawTerm) -> Term:

@@ -14,7 +14,7 @@ Rows withCanonicalNumbers(Rows rows) {
   for (Cells& row : rows) {
     for (std::string& cell : row) {
       const std::size_t end = cell.rfind("\"^^<");
-      if (end == std::string::npos) continue;
+      if (end == std::string::npos || cell[0] != '"') continue;
       const Value value =
           terms[terms.intern(cell.substr(1, end - 1), terms.iri(cell.substr(end + 4, cell.size() - end - 5)))];
       if (value.isNumeric()) cell.replace(1, end - 1, canonicalNumber(value, scratch));

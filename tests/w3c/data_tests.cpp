@@ -39,7 +39,7 @@ std::string patternOf(const Rows& conclusion, const std::vector<std::string>& re
 
 std::string runDataTest(const Entry& test, const std::string& type) {
   const std::string path = pathOf(test.get("action"));
-  const std::string base = "https://w3c.github.io/rdf-tests/rdf" + path.substr(path.rfind("/rdf11/"));
+  const std::string base = "https://w3c.github.io/rdf-tests/rdf" + path.substr(path.rfind("/w3c/") + 4);
   Rows quads;
   try {
     quads = readQuads(readFile(path), engine::graphFormatNamed(engine::suffixOf(path)).value(), base);

@@ -83,6 +83,16 @@ TEST_CASE("JSON-LD") {
   CHECK(passed > 0);
   fmt::print("JSON-LD: {} of {}\n", passed, outcomes.size());
 }
+TEST_CASE("RDF 1.2") {
+  for (const auto& [title, folder] : {std::pair("Turtle", "turtle"),
+                                      {"TriG", "trig"},
+                                      {"N-Triples", "n-triples"},
+                                      {"N-Quads", "n-quads"},
+                                      {"RDF/XML", "xml"}})
+    runSuite(fmt::format("{} 1.2", title), fmt::format("rdf12/rdf-{}", folder),
+             [](const std::string& group) { return group != "c14n"; });
+}
+TEST_CASE("SPARQL 1.2") { runSuite("SPARQL 1.2", "sparql12", always); }
 TEST_CASE("SPARQL 1.0") { runSuite("SPARQL 1.0", "sparql10", always); }
 TEST_CASE("SPARQL 1.1") {
   runSuite("SPARQL 1.1", "sparql11",

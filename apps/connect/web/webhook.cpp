@@ -62,7 +62,7 @@ Sink::Verdict Webhook::post(const Message& message) {
   // Under an Idempotency-Key, 409 says that an earlier try is still being worked on. Others mean a repeat by it.
   constexpr int kMostConflicts = 6;
   HttpRequest request{url_, "*/*", message.body};
-  request.headers = {"Content-Type: application/json", "Idempotency-Key: " + message.id, "Expect:"};
+  request.headers = {"Content-Type: " + message.header("Content-Type"), "Idempotency-Key: " + message.id, "Expect:"};
   request.shown = "the receiver";
   HttpTransfer transfer(std::move(request), credentials_, access_, HttpPool::Clock::now() + access_.timeout,
                         [this] { retrier_.pulse(); });

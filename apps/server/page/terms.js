@@ -36,12 +36,13 @@ function iriText(iri, prefixes) {
  * @param {Prefixes} prefixes
  */
 export function termText(term, prefixes) {
-  const { type, value, datatype, "xml:lang": language } = term;
+  const { type, value, datatype, "xml:lang": language, "its:dir": direction } = term;
   if (type === "uri") return iriText(value, prefixes);
   if (type === "bnode") return `_:${value}`;
+  if (type === "triple") return `<<( ${[value.subject, value.predicate, value.object].map((part) => termText(part, prefixes)).join(" ")} )>>`;
   if (BARE.get(datatype)?.test(value)) return value;
   const quoted = JSON.stringify(value);
-  if (language) return `${quoted}@${language}`;
+  if (language) return `${quoted}@${language}${direction ? `--${direction}` : ""}`;
   return datatype && datatype !== `${XSD}string` ? `${quoted}^^${iriText(datatype, prefixes)}` : quoted;
 }
 

@@ -32,7 +32,7 @@
  * @property {number} [seenAt] Added by the page to the results that came while it watched.
  */
 
-/** @typedef {{type: string, value: string, datatype?: string, "xml:lang"?: string}} Term As in SPARQL's JSON results. */
+/** @typedef {{type: string, value: *, datatype?: string, "xml:lang"?: string, "its:dir"?: string}} Term As in SPARQL's JSON results. */
 
 /**
  * @typedef {object} Box

@@ -1,8 +1,11 @@
 #include "engine/io/jsonld/writer.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "engine/store/row.hpp"
+#include "parser/error.hpp"
 
 namespace weir::engine::jsonld {
 
@@ -29,7 +32,9 @@ void Writer::writeObject(Id term) {
   } else {
     appendQuoted(value.text(), out += R"({"@value":)");
     if (value.type == Type::LangString) {
-      appendQuoted(dictionary[value.tag].text(), out += R"(,"@language":)");
+      const auto [language, direction] = languageAndDirection(dictionary[value.tag].text());
+      appendQuoted(language, out += R"(,"@language":)");
+      if (!direction.empty()) appendQuoted(direction, out += R"(,"@direction":)");
     } else if (value.tag != id::kString) {
       out += R"(,"@type":)";
       writeResource(value.tag);
@@ -68,6 +73,11 @@ void Writer::writeNode(std::span<const Quad> quads) {
 }
 
 void Writer::writeGraph(std::span<const Quad> quads, bool isEvent) {
+  for (const Quad& quad : quads) {
+    if (!terms_.terms()[quad[kObject]].isTriple()) continue;
+    throw parser::Error(fmt::format("JSON-LD 1.1 cannot hold the triple term {}; write TriG, Turtle or N-Quads",
+                                    parser::excerpt(terms_.text(quad[kObject]))));
+  }
   const bool isNamed = quads[0][kGraph] != id::kDefaultGraph;
   const bool isWrapped = isNamed || (isEvent && quads.front()[kSubject] != quads.back()[kSubject]);
   startLine();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
@@ -15,17 +16,26 @@
 namespace weir {
 
 struct Term {
-  enum class Kind { Iri, Blank, Literal };
+  enum class Kind { Iri, Blank, Literal, Triple };
 
   Kind kind = Kind::Iri;
-  std::string value;     ///< the IRI, the label or the lexical form
+  std::string value;     ///< the IRI, the label, the lexical form, or a triple term in N-Triples
   std::string datatype;  ///< of a literal; in one that you make, empty means xsd:string
-  std::string language;
+  std::string language;  ///< with its base direction if it has one, as in "ar--rtl"
 
   static Term iri(std::string iri) { return {Kind::Iri, std::move(iri), {}, {}}; }
   static Term blank(std::string label) { return {Kind::Blank, std::move(label), {}, {}}; }
   static Term literal(std::string text, std::string datatype = "http://www.w3.org/2001/XMLSchema#string") {
     return {Kind::Literal, std::move(text), std::move(datatype), {}};
+  }
+  /// Throws Error for what RDF does not allow in a triple.
+  [[gnu::visibility("default")]] static Term triple(const Term& subject, const Term& predicate, const Term& object);
+  /// The subject, predicate and object of a triple term. Throws Error for any other term.
+  [[gnu::visibility("default")]] std::array<Term, 3> parts() const;
+  /// "ltr", "rtl" or nothing.
+  std::string direction() const {
+    const std::size_t mark = language.find("--");
+    return mark == std::string::npos ? "" : language.substr(mark + 2);
   }
   bool operator==(const Term&) const = default;
 };
@@ -61,7 +71,7 @@ struct Rule {
   bool constructs = false;             ///< its results have quads
 };
 
-enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml, Csv, Tsv, JsonLines, Json, JsonLd };
+enum class Format { TriG, Turtle, NQuads, NTriples, RdfXml, Csv, Tsv, JsonLines, Json, JsonLd, RdfPatch };
 
 /// What is done with a unit of input, as docs/policies.md describes.
 enum class Operation { Add, Remove, ExecuteFirst, ExecuteSnapshot, Execute, ExecuteRepeatSnapshot };
@@ -69,7 +79,7 @@ enum class Operation { Add, Remove, ExecuteFirst, ExecuteSnapshot, Execute, Exec
 /// How an engine works. An IRI in these may use the prefixes of the rules that have been loaded.
 struct Options {
   /// How much of a text is processed at a time.
-  enum class Unit { Quad, Block, Document, Element };
+  enum class Unit { Quad, Block, Document, Element, Message };
 
   /// Each unit is added, executed and removed.
   static std::vector<Operation> eventPolicy() {
