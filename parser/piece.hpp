@@ -45,6 +45,7 @@ struct Piece {
   std::vector<Quad> quads;
   /// Only in a transaction of RDF Patch, which is one piece: for each quad, whether it is deleted.
   std::vector<bool> deletions;
+  std::vector<Place> places;  ///< where each quad ends, if the reader was asked and can tell
   std::vector<std::pair<std::string, std::string>> prefixes;
   std::vector<std::string> warnings;
   bool endsBlock = false;
@@ -76,6 +77,7 @@ struct Piece {
     terms.clear();
     quads.clear();
     deletions.clear();
+    places.clear();
     prefixes.clear();
     warnings.clear();
     endsBlock = false;

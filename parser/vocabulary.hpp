@@ -34,9 +34,19 @@ constexpr std::array<std::string_view, 5> kTimeProperties{
     "http://www.ontologydesignpatterns.org/cp/owl/eventprocessing.owl#hasEventObjectTime",
     "http://www.w3.org/ns/sosa/resultTime", "http://www.w3.org/ns/prov#generatedAtTime", kPlayEndTime};
 
+constexpr std::string_view kViolations = "urn:weir:violations";
+/// The next four are for the rules that shapes compile to. See engine/plan/per_graph.cpp for this one.
+constexpr std::string_view kOwnGraph = "urn:weir:work:own";
+/// An IRI that starts so is the blank node with the rest as its label.
+constexpr std::string_view kBlankConstant = "urn:weir:work:blank:";
+/// This and a property's IRI make a working property that has just the asserted triples of that one.
+constexpr std::string_view kAssertedPrefix = "urn:weir:work:asserted:";
+/// A working property that starts so only says which nodes other rules are to look at.
+constexpr std::string_view kDemandPrefix = "urn:weir:work:demand:";
+
 /// Whether a graph of this name belongs to the engine, so that no input may write to it.
 constexpr bool isEngineGraph(std::string_view name) {
-  return name == "urn:weir:clock" || name.starts_with("urn:weir:work:");
+  return name == "urn:weir:clock" || name == kViolations || name.starts_with("urn:weir:work:");
 }
 
 }  // namespace weir::parser::iri

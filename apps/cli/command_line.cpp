@@ -7,6 +7,7 @@
 #include <array>
 #include "apps/cli/help.hpp"
 #include "apps/cli/options.hpp"
+#include "apps/cli/validation.hpp"
 #include "engine/core/libraries.hpp"
 #include "parser/spelling.hpp"
 #include "parser/unicode.hpp"
@@ -134,8 +135,9 @@ void takeTestArguments(std::span<const std::string> arguments, Script& script) {
 std::size_t takeCommand(std::span<const std::string> arguments, Script& script) {
   const std::string first = arguments.empty() ? "" : arguments[0];
   using enum Script::Subcommand;
-  const std::map<std::string, Script::Subcommand> commands{
-      {"check", Check}, {"explain", Explain}, {"serve", Serve}, {"publish", Publish}, {"compose", Compose}};
+  const std::map<std::string, Script::Subcommand> commands{{"check", Check},     {"explain", Explain},
+                                                           {"serve", Serve},     {"publish", Publish},
+                                                           {"compose", Compose}, {"validate", Validate}};
   if (commands.contains(first)) {
     script.command = commands.at(first);
     return 1;
@@ -197,6 +199,7 @@ Script parseCommandLine(std::span<const std::string> arguments, Script start) {
   if (std::count_if(script.actions.begin(), script.actions.end(), readsStandardInput) > 1) {
     throw UsageError("standard input can be read only once");
   }
+  settleValidation(script);
   settleDistribution(script);
   checkComposition(script);
   return script;

@@ -10,10 +10,11 @@
 namespace weir::engine {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kForms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kForms{{
     {"weir OPTION...", "run rules over inputs"},
     {"weir check OPTION...", "only parse and validate the rules, queries and inputs"},
     {"weir explain OPTION...", "print the network that the rules compile to"},
+    {"weir validate OPTION...", "validate the inputs against --shapes, and write the report"},
     {"weir test [--record] DIR...", "run the cases in these folders, and compare or record their results"},
     {"weir serve OPTION...", "take rules, events and queries over HTTP"},
     {"weir publish OPTION...", "send inputs and rules to the workers on a NATS subject or an MQTT topic"},

@@ -72,6 +72,13 @@ void addRules(Script& script, Text name) {
   script.actions.push_back({Kind::Rules, isBuiltIn ? name : script.current.locate(name), script.current});
 }
 
+/// All files make one shapes graph, which is loaded in the place of the first.
+void addShapes(Script& script, Text path) {
+  const auto first = std::ranges::find(script.actions, Kind::Shapes, &Action::kind);
+  (first == script.actions.end() ? script.actions : first->further)
+      .push_back({Kind::Shapes, script.current.locate(path), script.current});
+}
+
 void setBase(Script& script, Text text) {
   const std::string base = value::iri(text);
   script.current.base =
@@ -119,6 +126,13 @@ OptionGroup loadingOptions() {
                addRules},
               {"entailment", "E", "NAME", Turn, "load an entailment library, or a file, with every rule maintained",
                addLibrary},
+              {"shapes", "", "FILE", Turn,
+               "keep the results of these SHACL shapes in weir:violations, and run their rules; repeatable", addShapes},
+              {"on-violation", "", "report|reject", Run,
+               "with reject, a unit that would bring a violation is malformed (default report)",
+               [](Script& script, Text action) {
+                 script.settings.rejectsViolations = value::choice(action, {"report", "reject"}) == 1;
+               }},
               {"skip-rules", "", "A,B", Later, "leave out the rules with these names",
                [](Script& script, Text names) { script.current.skippedRules = value::list(names); }},
               {"only-rules", "", "A,B", Later, "load only the rules with these names; an empty list ends this",

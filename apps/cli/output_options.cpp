@@ -147,13 +147,17 @@ OptionGroup outputOptions() {
 OptionGroup inspectionOptions() {
   return {"Looking inside",
           {
-              {"why", "", "'S P O [G]'", Turn, "print a proof of a derived quad", asking(Kind::Why)},
+              {"why", "", "'S P O [G]'", Turn,
+               "print a proof of a derived quad, or of each that fits if some terms are ?variables", asking(Kind::Why)},
               {"why-not", "", "RULE", Turn, "print where a rule's matches run out", asking(Kind::WhyNot)},
               {"rete-html", "", "FILE", Run, "write a page with the channels and the network, at the end",
                setPath(&Script::pagePath)},
-              {"format", "", "text|dot", Run, "how `weir explain` prints the plan (default text)",
+              {"format", "", "text|dot|table", Run,
+               "how `weir explain` prints the plan (default text); table is for `weir validate`",
                [](Script& script, Text name) {
-                 script.explainsInDot = value::choice(name, {"text", "dot"}) == 1;
+                 const std::size_t format = value::choice(name, {"text", "dot", "table"});
+                 script.explainsInDot = format == 1;
+                 script.reportsInTable = format == 2;
                }},
               {"pass", "", "NAME|all", Run,
                "have `weir explain` print the plan as it is after this pass of the planner", choosePass},

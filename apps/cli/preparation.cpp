@@ -7,6 +7,7 @@
 
 #include "apps/cli/questions.hpp"
 #include "apps/cli/rule_loading.hpp"
+#include "apps/cli/validation.hpp"
 #include "engine/core/libraries.hpp"
 
 namespace weir::engine {
@@ -47,6 +48,15 @@ void tryPlanning(const ParsedFiles& files, const EngineOptions& settings) {
   }
 }
 
+RuleFile fileOf(const Action& action, const Script& script, Engine& engine) {
+  if (script.validates && &action == &script.actions.back()) return reportQuery(script);
+  if (action.kind != Action::Kind::Shapes) return parseRules(action, engine);
+  Scratch scratch;
+  const Id now = engine.terms().intern(makeInstant(Type::DateTime, wallClock(), 0, scratch));
+  return compileShapes(action, script.validates ? std::optional(TermWriter(engine.terms()).text(now)) : std::nullopt,
+                       engine);
+}
+
 }  // namespace
 
 ParsedFiles prepare(const Script& script, Engine& engine) {
@@ -58,7 +68,7 @@ ParsedFiles prepare(const Script& script, Engine& engine) {
     }
     if (action.kind == Action::Kind::Why) termsOfWhy(action.value);
     if (!action.parsesRules()) continue;
-    RuleFile& file = files[&action] = parseRules(action, engine);
+    RuleFile& file = files[&action] = fileOf(action, script, engine);
     if (action.isStanding()) chooseRules(file, action.options, names);
   }
   checkNames(script, files, names);
@@ -88,8 +98,9 @@ void checkOutputs(const Script& script, const std::vector<std::string>& paths) {
     if (!written.insert(fs::weakly_canonical(fs::absolute(path, ignored), ignored)).second) {
       throw UsageError(fmt::format("{}: two kinds of output would overwrite each other", path));
     }
+    const auto isRead = [&](const Action& action) { return fs::equivalent(action.value, path, ignored); };
     for (const Action& action : script.actions) {
-      if (action.kind <= Action::Kind::Input && fs::equivalent(action.value, path, ignored)) {
+      if (action.kind <= Action::Kind::Input && (isRead(action) || std::ranges::any_of(action.further, isRead))) {
         throw UsageError(fmt::format("{}: an output would overwrite this input", path));
       }
     }

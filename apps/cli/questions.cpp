@@ -1,6 +1,6 @@
 #include "apps/cli/questions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "parser/unicode.hpp"
 #include "parser/vocabulary.hpp"
@@ -33,10 +33,12 @@ std::vector<std::string> wordsOf(std::string_view text) {
 
 Id termOf(const std::string& word, const ActionOptions& options, Engine& engine) {
   Dictionary& terms = engine.terms();
+  if (word.starts_with('?')) return id::kUnbound;
   if (word == "a") return id::kType;
   if (word.starts_with("_:")) return terms.blank(word.substr(2));
   if (isRemote(word)) return terms.iri(word);
-  std::string text = fmt::format("PREFIX rdf: <{}> PREFIX xsd: <{}>", parser::iri::kRdf, parser::iri::kXsd);
+  std::string text = fmt::format("PREFIX rdf: <{}> PREFIX xsd: <{}> PREFIX weir: <{}>", parser::iri::kRdf,
+                                 parser::iri::kXsd, parser::iri::kWeir);
   for (const auto& [prefix, iri] : engine.prefixes()) text += fmt::format("PREFIX {}: <{}>", prefix, iri);
   text += fmt::format("ASK {{ ?s ?p\n{} }}", word);
   try {
@@ -67,7 +69,11 @@ std::string answerWhy(const std::string& question, const ActionOptions& options,
   Prefixes prefixes = engine.prefixes();
   prefixes.emplace_back("rdf", parser::iri::kRdf);
   writer.usePrefixes(&prefixes);
-  return engine.proofOf(quad, writer);
+  if (std::ranges::count(quad, id::kUnbound) == 0) return engine.proofOf(quad, writer);
+  std::set<std::string> proofs;
+  for (const Quad& found : engine.quadsLike(quad)) proofs.insert(engine.proofOf(found, writer));
+  return proofs.empty() ? fmt::format("{}  does not hold\n", fmt::join(words, " "))
+                        : fmt::format("{}", fmt::join(proofs, ""));
 }
 
 std::string answerWhyNot(const std::string& name, std::span<const RuleFile* const> files, Engine& engine) {

@@ -4,6 +4,7 @@
 
 #include "engine/core/libraries.hpp"
 #include "engine/io/decompression.hpp"
+#include "engine/shapes/compiler.hpp"
 
 namespace weir::engine {
 namespace {
@@ -58,6 +59,13 @@ RuleFile parseRules(const Action& action, Engine& engine) {
   return file;
 }
 
+RuleFile compileShapes(const Action& action, const std::optional<std::string>& now, Engine& engine) {
+  shapes::ShapesGraph graph(action.value == "-" ? "stdin" : stemOf(displayName(action.value)));
+  engine.readShapes(action.value, action.options, graph);
+  for (const Action& further : action.further) engine.readShapes(further.value, further.options, graph);
+  return shapes::compile(graph, now);
+}
+
 void chooseRules(RuleFile& file, const ActionOptions& options, std::set<std::string>& names) {
   if (options.skippedRules.empty() && options.onlyRules.empty()) return;
   std::erase_if(file.rules, [&](const ast::Rule& rule) {
@@ -65,7 +73,10 @@ void chooseRules(RuleFile& file, const ActionOptions& options, std::set<std::str
       return std::count(list.begin(), list.end(), rule.annotations.name) > 0;
     };
     names.insert(rule.annotations.name);
-    return isIn(options.skippedRules) || (!options.onlyRules.empty() && !isIn(options.onlyRules) && !isHelper(rule));
+    const bool isSkipped =
+        isIn(options.skippedRules) || (!options.onlyRules.empty() && !isIn(options.onlyRules) && !isHelper(rule));
+    if (isSkipped) file.skipped.push_back(rule.annotations.name);
+    return isSkipped;
   });
 }
 

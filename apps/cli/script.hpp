@@ -35,13 +35,14 @@ struct TestOptions {
 };
 
 struct Action {
-  enum class Kind { Rules, Library, Query, Update, Input, Dump, Execute, Advance, Why, WhyNot };
+  enum class Kind { Rules, Shapes, Library, Query, Update, Input, Dump, Execute, Advance, Why, WhyNot };
 
   Kind kind;
   std::string value;  ///< a file, in most
   ActionOptions options;
   std::optional<GraphFormat> format;
   Nanoseconds time = 0;
+  std::vector<Action> further = {};  ///< the other files of one shapes graph
 
   bool isStanding() const { return kind <= Kind::Library; }
   bool parsesRules() const { return kind <= Kind::Update; }
@@ -49,7 +50,7 @@ struct Action {
 
 /// A command line, checked.
 struct Script {
-  enum class Subcommand { Run, Check, Explain, Print, Serve, Publish, Compose, Test };
+  enum class Subcommand { Run, Check, Explain, Print, Serve, Publish, Compose, Test, Validate };
 
   Subcommand command = Subcommand::Run;
   std::string text;  ///< to print
@@ -74,6 +75,8 @@ struct Script {
   bool showsProgress = true;
   std::string explainedPass;  ///< or "all"
   bool explainsInDot = false;
+  bool validates = false;  ///< it is a run for `weir validate`, whose last action is the query for the report
+  bool reportsInTable = false;
   bool isPrelude = false;  ///< it sets up an embedded engine, whose input is yet to come
   std::vector<std::string> warnings;
 

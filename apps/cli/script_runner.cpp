@@ -7,6 +7,7 @@
 #include "apps/cli/preparation.hpp"
 #include "apps/cli/progress.hpp"
 #include "apps/cli/questions.hpp"
+#include "apps/cli/validation.hpp"
 #include "apps/connect/outbox.hpp"
 #include "apps/connect/sender.hpp"
 #include "engine/core/shards.hpp"
@@ -339,6 +340,7 @@ void runScript(const Script& script, Engine& engine) {
   running.finish();
   running.failIfSetAside();
   failIfSkipped(engine, skippedBefore);
+  if (script.validates) failUnlessConforming(engine);
 }
 
 }  // namespace weir::engine

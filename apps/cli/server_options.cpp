@@ -36,6 +36,7 @@ void checkShards(const Script& script) {
   refuse(script.settings.partitioning.own.has_value(), "--partition; give each core a partition of its own instead");
   refuse(has([](const Action& action) { return action.kind == Action::Kind::Input && hasConnector(action.value); }),
          "a nats:// or mqtt:// input; start a worker for each --partition instead");
+  refuse(script.settings.rejectsViolations, "--on-violation=reject");
   refuse(script.settings.followsWall, "--clock=wall");
   refuse(!script.outputs.patch.empty(), "--patch-output, since each shard has a store of its own");
   refuse(

@@ -37,6 +37,7 @@ Command Command::of(const Journal::Entry& entry) {
   archive(command);
   if (!archive.isAtEnd()) archive(command.topic);
   command.text = entry.body;
+  command.isLogged = true;
   return command;
 }
 

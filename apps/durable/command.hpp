@@ -22,6 +22,7 @@ struct Command {
     Revision = 8,  ///< of a rule file
     Advance = 9,
     Reset = 10,         ///< of the clock
+    Shapes = 11,        ///< in Turtle
     ReplaceGraph = 20,  ///< this and the next write to the one graph of `namedGraphs`
     AddToGraph = 21,
   };
@@ -41,6 +42,7 @@ struct Command {
   Nanoseconds received = 0;
   std::vector<std::pair<std::string, std::string>> answers;  ///< what SERVICE and LOAD got, by request
   std::string topic;                                         ///< of an MQTT message
+  bool isLogged = false;                                     ///< it has been applied before
 
   /// All but the text and the topic.
   void transfer(Archive& archive);

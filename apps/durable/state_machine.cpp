@@ -5,8 +5,10 @@
 #include <boost/scope_exit.hpp>
 
 #include "apps/durable/remote_log.hpp"
+#include "engine/core/screening.hpp"
 #include "engine/io/firing_json.hpp"
 #include "engine/io/graph_writer.hpp"
+#include "engine/shapes/compiler.hpp"
 
 namespace weir::engine {
 namespace {
@@ -225,6 +227,12 @@ void StateMachine::takeData(Command& command, const Pieces& pieces, Outcome& out
   for (const std::string& warning : batch.warnings()) engine_.say(warning);
   batch.checkJumps(command.clock, command.name);
   isSpoilt_ = true;
+  try {
+    if (!command.isLogged) batch.screen();
+  } catch (const Rejection&) {
+    isSpoilt_ = false;
+    throw;
+  }
   takeUnits(command, batch, outcome);
 }
 
@@ -243,6 +251,10 @@ void StateMachine::perform(Command& command, const Pieces& pieces, Outcome& outc
         makeRoomFor(file, outcome);
         engine_.load(file);
       });
+    }
+    case Command::Kind::Shapes: {
+      const RuleFile file = shapes::compile(command.name, command.text, {command.name, command.base, false, kNoLimits});
+      return atomically(file.name, [&] { engine_.loadShapes(file); });
     }
     case Command::Kind::Revision: return revise(command, outcome);
     case Command::Kind::Advance:

@@ -2,6 +2,7 @@
 
 #include "apps/common/option_values.hpp"
 #include "apps/server/routes.hpp"
+#include "engine/shapes/compiler.hpp"
 #include "parser/unicode.hpp"
 
 namespace weir::engine {
@@ -9,7 +10,7 @@ namespace {
 
 const LoadedFile& loadedFile(DurableEngine& durable, const std::string& name) {
   const LoadedFile* file = durable.engine().fileNamed(name);
-  if (file == nullptr)
+  if (file == nullptr || file->hasShapes())
     throw http::Refusal(http::kNotFound, fmt::format("no rules named \"{}\" are loaded", parser::excerpt(name)));
   return *file;
 }
@@ -63,6 +64,7 @@ Command ruleFileIn(Call& call, Command::Kind kind) {
 void checkRuleFileName(const std::string& name) {
   constexpr std::size_t kLongest = 128;
   const auto isOdd = [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '/' || c == '\x7f'; };
+  if (name.starts_with(shapes::kFilePrefix)) throw http::Refusal(http::kBadRequest, "this name belongs to /shapes");
   if (name.size() > kLongest || name == "." || name == ".." || !parser::isValidUtf8(name) ||
       std::any_of(name.begin(), name.end(), isOdd))
     throw http::Refusal(http::kBadRequest,
@@ -74,6 +76,7 @@ void listRules(Call& call) {
     Json files = Json::array();
     std::map<std::string, Json> states = statesOfRules(durable.engine().runtime());
     for (const LoadedFile& file : durable.engine().files()) {
+      if (file.hasShapes()) continue;
       Json& entry = files.emplace_back(fileJson(file));
       entry["results"] = durable.journal.extentOf(file.name).second;
       entry["states"] = states.try_emplace(file.name, Json::array()).first->second;

@@ -60,6 +60,7 @@ engine::EngineOptions engineOptionsOf(const Options& options) {
   whole.followsWall = options.followsWallClock;
   whole.reportsChanges = options.reportsChanges;
   whole.failsOnInconsistency = options.failsOnInconsistency;
+  whole.rejectsViolations = options.rejectsViolations;
   whole.maxFirings = options.maxFirings;
   whole.threads = options.threads;
   for (const std::string& prefix : options.allowedRemotes) {

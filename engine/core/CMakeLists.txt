@@ -1,4 +1,4 @@
-weir_layer(core USES inspect)
+weir_layer(core USES inspect shapes)
 
 file(GLOB entailments CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/entailment/*.rq)
 file(GLOB rules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.rq)

@@ -1,6 +1,7 @@
 #include "engine/core/batch.hpp"
 
 #include "engine/core/engine.hpp"
+#include "engine/core/screening.hpp"
 
 namespace weir::engine {
 
@@ -35,6 +36,14 @@ void Batch::checkJumps(std::optional<Nanoseconds> clock, const std::string& name
   std::optional<Nanoseconds> latest;
   for (const Unit& unit : *units_) engine_.runtime_.checkJump(unit.stamp, latest, unit.place);
   engine_.runtime_.checkJump({clock}, latest, {name});
+}
+
+void Batch::screen() {
+  if (!engine_.screensUnits()) return;
+  Screening screening(engine_.runtime_, engine_.prefixes());
+  for (const Unit& unit : *units_)
+    screening.admit(unit.quads, unit.deletes ? &*unit.deletes : nullptr, *unitPolicy_, unit.place);
+  screening.finish();
 }
 
 void Batch::process(const std::function<void(const Unit&)>& afterEach) {

@@ -35,6 +35,8 @@ class Batch {
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Throws the SyntaxError that process() would for a unit, or `clock` after them, that is too far ahead.
   void checkJumps(std::optional<Nanoseconds> clock, const std::string& name) const;
+  /// Under --on-violation=reject, throws Rejection if any unit would bring a violation.
+  void screen();
   /// Processes the units, and calls `afterEach` with each, which by then has given up its quads.
   void process(const std::function<void(const Unit&)>& afterEach);
 

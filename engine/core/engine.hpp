@@ -16,6 +16,9 @@
 namespace weir::engine {
 
 class Shards;
+namespace shapes {
+class ShapesGraph;
+}  // namespace shapes
 
 /// Thrown out of whatever is running after interrupt(). It is no Error, so nothing takes it for one and goes on.
 struct Interrupted : std::exception {};
@@ -106,6 +109,10 @@ class Engine final : private Observer, private Outside {
   void rehearse(const RuleFile& file) { runtime_.rules.rehearse(file); }
   /// Puts the file in the place of the loaded one of its name. The kept rules go on as they were.
   void revise(const RuleFile& file, const KeptRules& kept);
+  /// Adds a file or an http address to a shapes graph.
+  void readShapes(const std::string& location, const InputOptions& input, shapes::ShapesGraph& graph);
+  /// Loads compiled shapes. In the same step, those of the same name go.
+  void loadShapes(const RuleFile& file);
   void unload(const std::string& name);
   const std::list<LoadedFile>& files() const { return files_; }
   /// Null if there is none.
@@ -156,6 +163,8 @@ class Engine final : private Observer, private Outside {
   Dictionary& terms() { return runtime_.terms(); }
   /// Visits the default graph's quads that queries see, and that agree with `pattern` where that is not unbound.
   void match(const Quad& pattern, const std::function<void(const Quad&)>& visit);
+  /// The quads of any graph that queries see, and that agree with `pattern` where that is not unbound.
+  std::vector<Quad> quadsLike(const Quad& pattern);
   /// Whether the default graph has this predicate. It costs a lookup.
   bool hasPredicate(Id predicate);
   /// All that queries see.
@@ -212,6 +221,10 @@ class Engine final : private Observer, private Outside {
   std::vector<Quad> loadDocument(const std::string& iri, Id graph) override;
   void betweenSteps() override;
 
+  bool screensUnits() const { return options_.rejectsViolations && runtime_.database.hasMaintainedRules(); }
+  /// Under --on-violation=reject, throws Rejection for a unit that would bring a violation.
+  void screen(std::span<const Quad> quads, const std::vector<Quad>* deletes, const UnitPolicy& policy,
+              const parser::Place& place);
   /// For the warnings about an input's units.
   void noteUnit(std::span<const Quad> quads, const InputOptions& input, const std::string& name);
   void applyPatch(std::vector<Quad> deletes, std::vector<Quad> inserts);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "engine/core/engine.hpp"
+#include "engine/core/screening.hpp"
 #include "parser/vocabulary.hpp"
 
 namespace weir::engine {
@@ -24,7 +25,7 @@ parser::ReaderOptions Engine::readerOptions(const std::string& name, const std::
   parser::ReaderOptions options{fileOptions(name, defaultBase, input)};
   options.wholeDocument = input.unit == UnitKind::Document;
   options.hasMessages = input.unit == UnitKind::Message;
-  options.tracksPlaces = runtime_.time.isUsed;
+  options.tracksPlaces = runtime_.time.isUsed || options_.rejectsViolations;
   options.rows = input.rowOptions(prefixes());
   return options;
 }
@@ -49,8 +50,17 @@ std::unique_ptr<parser::PieceReader> Engine::readerOf(const std::string& locatio
 
 void Engine::push(std::vector<Quad>& quads, const InputOptions& input, const std::string& name) {
   adopt(input);
+  const std::shared_ptr<const UnitPolicy> policy = unitPolicyOf(input);
+  if (screensUnits()) screen(quads, nullptr, *policy, {name});
   diagnostics_.noteUnit(quads, input.isBackground);
-  runtime_.submit(quads, unitPolicyOf(input), {name});
+  runtime_.submit(quads, policy, {name});
+}
+
+void Engine::screen(std::span<const Quad> quads, const std::vector<Quad>* deletes, const UnitPolicy& policy,
+                    const parser::Place& place) {
+  Screening screening(runtime_, prefixes());
+  screening.admit(quads, deletes, policy, place);
+  screening.finish();
 }
 
 void Engine::applyPatch(std::vector<Quad> deletes, std::vector<Quad> inserts) {
@@ -106,6 +116,18 @@ void Engine::match(const Quad& pattern, const std::function<void(const Quad&)>& 
   store.match(Space::Default, mask, pattern, [&](RowId row) {
     if (store[row].has(flag::after(View::Ordinary))) visit(store[row].quad);
   });
+}
+
+std::vector<Quad> Engine::quadsLike(const Quad& pattern) {
+  Mask mask = 0;
+  for (unsigned position = 0; position < pattern.size(); ++position)
+    mask |= pattern[position] != id::kUnbound ? bitOf(position) : 0;
+  Store& store = runtime_.database.store;
+  std::vector<Quad> found;
+  store.match(store.spaceOf(pattern[kGraph]), mask, pattern, [&](RowId row) {
+    if (store[row].has(flag::after(View::Ordinary))) found.push_back(store[row].quad);
+  });
+  return found;
 }
 
 bool Engine::hasPredicate(Id predicate) {

@@ -5,6 +5,7 @@
 #include "engine/inspect/partition_lint.hpp"
 #include "engine/inspect/proof.hpp"
 #include "engine/inspect/why_not.hpp"
+#include "engine/shapes/shapes_graph.hpp"
 
 namespace weir::engine {
 
@@ -18,8 +19,8 @@ RuleFile Engine::parse(std::string_view text, const std::string& name, const std
 void Engine::announce(const RuleFile& file, bool isStanding, bool isWatched) {
   for (const auto& [prefix, iri] : file.prefixes) addPrefix(prefix, iri);
   sayAll(file.warnings);
-  sayAll(lint_.read(file, isStanding));
-  if (isStanding) sayAll(lintForPartitions(file, partitioning().property));
+  if (!file.shapes) sayAll(lint_.read(file, isStanding));
+  if (isStanding && !file.shapes) sayAll(lintForPartitions(file, partitioning().property));
   if (isWatched) diagnostics_.watch(file);
   runtime_.time.isUsed = runtime_.time.isUsed || file.usesTime();
 }
@@ -67,6 +68,27 @@ void Engine::revise(const RuleFile& file, const KeptRules& kept) {
   adopt(defaults_);
   enrol(LoadedFile::of(file));
   runtime_.revise(file, kept);
+}
+
+void Engine::readShapes(const std::string& location, const InputOptions& input, shapes::ShapesGraph& graph) {
+  const OnWait onWait = [this] { poll(); };
+  const std::string name = displayName(location);
+  const jsonld::ContextAccess contexts{&options_.contexts, &options_.remote, onWait, !isRemote(location)};
+  if (!isRemote(location)) {
+    return graph.read(openFile(location, onWait), graphFormatNamed(suffixOf(location)).value_or(GraphFormat::Turtle),
+                      fileOptions(name, fileIriOf(location), input), contexts);
+  }
+  HttpReply reply = fetch({location, "text/turtle, application/rdf+xml;q=0.9, */*;q=0.1"}, options_.remote, onWait);
+  if (reply.warning) say(*reply.warning);
+  const GraphFormat format = reply.format(location).value_or(GraphFormat::Turtle);
+  graph.read(std::move(reply.body), format, fileOptions(name, reply.address, input), contexts);
+}
+
+void Engine::loadShapes(const RuleFile& file) {
+  assert(file.shapes);
+  if (fileNamed(file.name) == nullptr) return load(file);
+  rehearse(file);
+  revise(file, {});
 }
 
 void Engine::unload(const std::string& name) {

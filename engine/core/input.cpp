@@ -129,7 +129,20 @@ void Input::awaitTurn(bool movesClock) {
   waitFor(*due);
 }
 
+bool Input::passesShapes() {
+  try {
+    const parser::Place& place = reader_->place();
+    engine_.screen(quads(), isPatch() ? &reader_->deletes() : nullptr, *unitPolicy_,
+                   place.line > 0 ? place : parser::Place{name_});
+    return true;
+  } catch (const parser::SyntaxError& error) {
+    skip(error);
+    return false;
+  }
+}
+
 void Input::process() {
+  if (engine_.screensUnits() && !passesShapes()) return;
   if (isPatch()) {
     if (intake_) throw UsageError(name_ + ": RDF Patch cannot be shared among --shards; use one engine");
     return engine_.applyPatch(std::move(reader_->deletes()), std::move(quads()));

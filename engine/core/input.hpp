@@ -67,6 +67,7 @@ class Input {
  private:
   void start(std::unique_ptr<parser::PieceReader> reader, bool isLineBased, bool waits, std::uint64_t& scopes);
   void skip(const parser::SyntaxError& error);
+  bool passesShapes();
   bool isForAnotherWorker();
   void endIdleElement();
 

@@ -16,9 +16,13 @@ struct LoadedFile {
   bool isBuiltIn = false;
   bool reportsChanges = false;
   std::vector<std::pair<std::uint64_t, std::string>> rules;  ///< the offsets and names of those that were chosen
+  /// For shapes, the names of the others. Another release may compile them to rules at other offsets.
+  std::vector<std::string> skipped = {};
 
   static LoadedFile of(const RuleFile& parsed);
   RuleFile parse() const;
+  /// If so, `source` has the shapes, and the rules are compiled anew from those.
+  bool hasShapes() const;
   void transfer(Archive& archive);
 };
 

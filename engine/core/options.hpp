@@ -74,7 +74,8 @@ struct EngineOptions {
   bool followsWall = false;
   bool warnsOfErrors = false;
   bool failsOnInconsistency = false;
-  bool isRepeatable = false;  ///< see Network::isRepeatable; an engine that is to be saved needs it
+  bool rejectsViolations = false;  ///< --on-violation=reject
+  bool isRepeatable = false;       ///< see Network::isRepeatable; an engine that is to be saved needs it
 };
 
 }  // namespace weir::engine

@@ -9,6 +9,7 @@
 #include "engine/expr/evidence.hpp"
 #include "engine/expr/geosparql.hpp"
 #include "engine/expr/math.hpp"
+#include "engine/expr/shape_functions.hpp"
 #include "engine/expr/strings.hpp"
 #include "engine/rdf/comparison.hpp"
 #include "engine/rdf/geometry.hpp"
@@ -142,6 +143,7 @@ Functions::Functions() {
   defineEvidenceFunctions(*this);
   defineMathFunctions(*this);
   defineGeoFunctions(*this);
+  defineShapeFunctions(*this);
 }
 
 void Functions::setTimeUnit(Nanoseconds unit) {

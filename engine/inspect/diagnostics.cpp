@@ -4,6 +4,7 @@
 namespace weir::engine {
 
 void Diagnostics::watch(const RuleFile& file) {
+  shapes_.watch(file);
   for (const ast::Rule& rule : file.rules) {
     if (file.isLibrary) continue;
     names_.noteMadeBy(rule);
@@ -18,6 +19,7 @@ void Diagnostics::watch(const RuleFile& file) {
 void Diagnostics::forget(const std::string& file) {
   names_.forget(file);
   events_.forget(file);
+  shapes_.forget(file);
 }
 
 std::vector<std::string> Diagnostics::review(bool isAtEnd) {
@@ -29,6 +31,7 @@ std::vector<std::string> Diagnostics::review(bool isAtEnd) {
   add(geometries_.review());
   if (!seesAllEvents) return warnings;
   if (isAtEnd) add(events_.reviewChannels());
+  if (isAtEnd) add(shapes_.review());
   add(events_.review(isAtEnd));
   add(alarms_.review(isAtEnd));
   return warnings;

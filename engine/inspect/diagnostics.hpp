@@ -4,6 +4,7 @@
 #include "engine/inspect/event_watch.hpp"
 #include "engine/inspect/geometry_watch.hpp"
 #include "engine/inspect/name_watch.hpp"
+#include "engine/inspect/shape_watch.hpp"
 
 namespace weir::engine {
 
@@ -38,6 +39,7 @@ class Diagnostics {
   EventWatch events_;
   AlarmWatch alarms_;
   GeometryWatch geometries_{runtime_};
+  ShapeWatch shapes_{runtime_};
   bool hasUnits_ = false;
 };
 

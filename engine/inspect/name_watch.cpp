@@ -45,6 +45,7 @@ void NameWatch::want(const ast::Term& term, Bits role, Watched& rule) {
 void NameWatch::wantNeededBy(const ast::Pattern& pattern, Watched& rule) {
   using enum ast::Pattern::Kind;
   if (pattern.kind == Optional || pattern.kind == Minus || pattern.kind == Service) return;
+  if (pattern.kind == Graph && pattern.term.text == parser::iri::kViolations) return;
   if (pattern.kind == Union && rule.firesWithoutMatch) return;
   const auto inPath = [&](const auto& self, const ast::Path& path, parser::Span span) -> void {
     using enum ast::Path::Kind;

@@ -48,7 +48,8 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     rules_[i]->stratum = strata[i];
     entering_.resize(std::max<std::size_t>(entering_.size(), strata[i] + 1));
-    if (!rules_[i]->dependencies.isOfLibrary || std::exchange(hasOverlays_, true)) continue;
+    const Dependencies& needs = rules_[i]->dependencies;
+    if (!(needs.isOfLibrary || needs.isPerGraph) || std::exchange(hasOverlays_, true)) continue;
     store_.forEachRow([&](RowId row) {
       overlay(row);
       store_[row].set(flag::before(View::Overlay), store_[row].has(flag::after(View::Overlay)));
@@ -64,6 +65,7 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
     rule->feeds = network_.connect(source, *rule, rule->name());
   }
   applySupports();
+  chooseCopiedPredicates();
 }
 
 void Maintainer::checkInsteadOf(const std::string& file,
@@ -92,6 +94,7 @@ void Maintainer::remove(const std::string& file) {
     if (rule->file == file) disconnect(*rule);
     return rule->file == file;
   });
+  chooseCopiedPredicates();
 }
 
 /// A library's rules conclude something of each new term, so they keep pace with a runaway that is the user's.
@@ -190,15 +193,16 @@ void Maintainer::runRound() {
   applySupports();
 }
 
-void Maintainer::settle() {
-  const std::size_t asserted = touched_.rows.size();
-  for (const RowId row : touched_.rows) {
+void Maintainer::settle(const std::vector<RowId>& changed) {
+  if (!copied_.empty()) copyAssertions(changed);
+  const std::size_t asserted = changed.size();
+  for (const RowId row : changed) {
     if (store_[row].has(kVisible) && !store_[row].has(flag::kAsserted)) leaving_.push_back(row);
   }
   std::size_t next = 0;
   const auto enterAsserted = [&] {
     for (; next < asserted && round_.size() < kRound; ++next) {
-      if (store_[touched_.rows[next]].has(flag::kAsserted)) enter(touched_.rows[next]);
+      if (store_[changed[next]].has(flag::kAsserted)) enter(changed[next]);
     }
     return !round_.empty();
   };
@@ -256,6 +260,7 @@ void Maintainer::mark(Marks& marks) {
   network_.mark(marks);
   marks.add(links_.ofDefault);
   marks.add(links_.ofNamed);
+  for (const auto& entry : copied_) marks.add(entry.first);
   for (const auto& rule : rules_) {
     rule->dependencies.mark(marks);
     if (rule->findings) rule->findings->mark(marks);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -64,10 +65,12 @@ class Maintainer final : private BatchConsumer {
   void remove(const std::string& file);
   /// The rule's plan as the network gets it.
   Branches linearised(const MaintainedRule& rule) const {
-    return rule.findings ? rule.source : withLinearRecursion(rule.needed, links_);
+    return rule.findings || rule.dependencies.isPerGraph ? rule.source : withLinearRecursion(rule.needed, links_);
   }
   /// Brings the conclusions up to date with the assertions of the touched rows.
-  void settle();
+  void settle() { settle(touched_.rows); }
+  /// The same, if these are the only ones whose assertions have changed since the last call.
+  void settle(const std::vector<RowId>& changed);
   /// Reports the inconsistencies and warnings that have arisen since the last call.
   void report(Observer& observer);
   void mark(Marks& marks);
@@ -95,6 +98,11 @@ class Maintainer final : private BatchConsumer {
     if (!row.has(flag::kTransitive)) return entering_[0];
     return row.shortcuts() > 0 ? shortcuts_ : newLinks_;
   }
+  // asserted_copies.cpp
+  void chooseCopiedPredicates();
+  void copyAssertion(RowId row, Id working, bool isAsserted);
+  void copyAssertions(const std::vector<RowId>& changed);
+
   void disconnect(MaintainedRule& rule);
   void suspendRunaway();
   bool enterLinks();
@@ -113,6 +121,8 @@ class Maintainer final : private BatchConsumer {
   Network network_;
   LinkGraphs links_;
   std::vector<std::unique_ptr<MaintainedRule>> rules_;
+  std::map<Id, Id> copied_;  ///< the working predicate that has the asserted triples of each of these
+  MaintainedRule copier_{*this, {}, {}, false};
   bool hasOverlays_ = false;
   std::vector<Conclusion> supports_;
   Recent recent_{};

@@ -20,7 +20,7 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
   for (const Id* end = row + (port == kLink ? 4 : rule.width); row < end; row += 4) {
     const Quad quad{row[0], row[1], row[2], row[3]};
     if (quad[kSubject] == id::kUnbound || quad[kPredicate] == id::kUnbound || quad[kObject] == id::kUnbound ||
-        (port != kLink && !store.isOpen(quad[kGraph]))) {
+        (port != kLink && !store.isOpen(quad[kGraph]) && !rule.dependencies.isPerGraph)) {
       continue;
     }
     // Neighbouring quads often lead to the same conclusion, which is then counted once for all.

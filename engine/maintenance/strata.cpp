@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "engine/plan/planner.hpp"
 #include "parser/sparql/scope.hpp"
+#include "parser/vocabulary.hpp"
 
 namespace weir::engine {
 namespace {
@@ -12,7 +15,7 @@ using Kind = ast::Pattern::Kind;
 
 class ReadCollector {
  public:
-  ReadCollector(Dictionary& terms, std::vector<Dependencies::Read>& out) : terms_(terms), out_(out) {}
+  ReadCollector(Dictionary& terms, std::vector<Dependencies::Access>& out) : terms_(terms), out_(out) {}
 
   void add(const ast::Select& query, Id graph, bool isNegative) {
     isNegative = isNegative || query.grouped || query.limit || query.offset > 0;
@@ -39,7 +42,8 @@ class ReadCollector {
     for (const ast::Path& part : path.parts) add(part, graph, isNegative);
   }
   void add(const ast::Pattern& pattern, Id graph, bool isNegative) {
-    if (pattern.kind == Kind::Graph) graph = internTerm(pattern.term, terms_);
+    if (pattern.kind == Kind::Graph && pattern.term.text != parser::iri::kOwnGraph)
+      graph = internTerm(pattern.term, terms_);
     isNegative =
         isNegative || pattern.kind == Kind::Optional || pattern.kind == Kind::Minus || pattern.kind == Kind::Bind;
     for (const ast::Triple& triple : pattern.triples) {
@@ -56,7 +60,7 @@ class ReadCollector {
   }
 
   Dictionary& terms_;
-  std::vector<Dependencies::Read>& out_;
+  std::vector<Dependencies::Access>& out_;
 };
 
 /// Why the rule cannot be maintained, or nothing.
@@ -89,18 +93,26 @@ std::string obstacleIn(const ast::Rule& rule) {
 
 enum class Dependency { None, Positive, Negative };
 
+bool meets(const Dependencies& writer, const Dependencies::Access& write, const Dependencies& reader,
+           const Dependencies::Access& read) {
+  const bool isPerGraph = writer.isPerGraph || reader.isPerGraph;
+  if (write.isOfEngine != read.isOfEngine && (isPerGraph || read.pattern[kGraph] == id::kViolations)) return false;
+  // No rule per graph has a working predicate as the value of a variable, and no other rule knows of theirs.
+  if (isPerGraph && write.isWorking != read.isWorking) return false;
+  const bool isInAnyGraph = writer.isOfLibrary || (isPerGraph && !write.isOfEngine);
+  if (!isInAnyGraph && (write.pattern[kGraph] == id::kDefaultGraph) != (read.pattern[kGraph] == id::kDefaultGraph))
+    return false;
+  return std::equal(write.pattern.begin(), write.pattern.end() - (isInAnyGraph ? 1 : 0), read.pattern.begin(),
+                    [](Id a, Id b) { return a == b || a == id::kUnbound || b == id::kUnbound; });
+}
+
 Dependency dependencyBetween(const Dependencies& writer, const Dependencies& reader) {
   Dependency dependency = Dependency::None;
-  if (reader.isOfLibrary && !writer.isOfLibrary) return dependency;
-  for (const Dependencies::Read& read : reader.reads) {
-    for (const Quad& written : writer.writes) {
-      bool meets =
-          writer.isOfLibrary || (written[kGraph] == id::kDefaultGraph) == (read.pattern[kGraph] == id::kDefaultGraph);
-      for (unsigned i = 0; i < (writer.isOfLibrary ? 3 : 4); ++i) {
-        meets =
-            meets && (written[i] == read.pattern[i] || written[i] == id::kUnbound || read.pattern[i] == id::kUnbound);
-      }
-      if (meets) dependency = std::max(dependency, read.isNegative ? Dependency::Negative : Dependency::Positive);
+  if ((reader.isOfLibrary && !writer.isOfLibrary) || writer.isDemand || reader.isDemand) return dependency;
+  for (const Dependencies::Access& read : reader.reads) {
+    for (const Dependencies::Access& write : writer.writes) {
+      if (meets(writer, write, reader, read))
+        dependency = std::max(dependency, read.isNegative ? Dependency::Negative : Dependency::Positive);
     }
   }
   return dependency;
@@ -111,19 +123,43 @@ struct Edge {
   bool isNegative;
 };
 
-/// The rules on a way from `from` to `to`, both included; none if there is no way.
-std::vector<std::size_t> wayBetween(const std::vector<std::vector<Edge>>& edges, std::size_t from, std::size_t to) {
-  std::vector<std::size_t> previous(edges.size(), SIZE_MAX);
-  std::vector<std::size_t> queue{from};
-  previous[from] = from;
-  for (std::size_t next = 0; next < queue.size(); ++next) {
-    for (const Edge edge : edges[queue[next]]) {
-      if (previous[edge.to] != SIZE_MAX) continue;
-      previous[edge.to] = queue[next];
-      queue.push_back(edge.to);
+/// From each rule to those that read what it writes.
+std::vector<std::vector<Edge>> edgesAmong(const std::vector<const Dependencies*>& rules) {
+  std::map<Id, std::vector<std::size_t>> readers;
+  for (std::size_t rule = 0; rule < rules.size(); ++rule) {
+    for (const Dependencies::Access& read : rules[rule]->reads) readers[read.pattern[kPredicate]].push_back(rule);
+  }
+  std::vector<std::vector<Edge>> edges(rules.size());
+  for (std::size_t from = 0; from < rules.size(); ++from) {
+    std::vector<std::size_t> candidates = readers[id::kUnbound];
+    const auto add = [&](const auto& more) { candidates.insert(candidates.end(), more.begin(), more.end()); };
+    for (const Dependencies::Access& write : rules[from]->writes) {
+      if (write.pattern[kPredicate] != id::kUnbound) {
+        add(readers[write.pattern[kPredicate]]);
+        continue;
+      }
+      for (const auto& entry : readers) add(entry.second);
+    }
+    std::ranges::sort(candidates);
+    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+    for (const std::size_t to : candidates) {
+      const Dependency dependency = dependencyBetween(*rules[from], *rules[to]);
+      if (dependency != Dependency::None) edges[from].push_back({to, dependency == Dependency::Negative});
     }
   }
-  if (previous[to] == SIZE_MAX) return {};
+  return edges;
+}
+
+/// The rules on a way from `from` to `to`, both included; none if there is no way.
+std::vector<std::size_t> wayBetween(const std::vector<std::vector<Edge>>& edges, std::size_t from, std::size_t to) {
+  std::map<std::size_t, std::size_t> previous{{from, from}};
+  std::vector<std::size_t> queue{from};
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const Edge edge : edges[queue[next]]) {
+      if (previous.emplace(edge.to, queue[next]).second) queue.push_back(edge.to);
+    }
+  }
+  if (!previous.contains(to)) return {};
   std::vector<std::size_t> way{to};
   while (way.back() != from) way.push_back(previous[way.back()]);
   return {way.rbegin(), way.rend()};
@@ -142,9 +178,18 @@ Dependencies Dependencies::of(const ast::Rule& rule, const RuleFile& file, Dicti
   for (const ast::GraphTemplate& graph : rule.inserts.value_or(ast::Template{})) {
     for (const ast::Triple& triple : graph.triples) {
       found.computes = found.computes || triple.object.isTriple();
-      found.writes.push_back({internTerm(triple.subject, terms), internTerm(triple.predicate, terms),
-                              internTerm(triple.object, terms),
-                              graph.graph.isNone() ? home : internTerm(graph.graph, terms)});
+      found.isDemand = rule.annotations.isPerGraph && triple.predicate.text.starts_with(parser::iri::kDemandPrefix);
+      found.writes.push_back(
+          {{internTerm(triple.subject, terms), internTerm(triple.predicate, terms), internTerm(triple.object, terms),
+            graph.graph.isNone() ? home : internTerm(graph.graph, terms)}});
+    }
+  }
+  found.isPerGraph = rule.annotations.isPerGraph;
+  for (auto* accesses : {&found.reads, &found.writes}) {
+    for (Access& access : *accesses) {
+      const Id graph = access.pattern[kGraph];
+      access.isWorking = terms[access.pattern[kPredicate]].isWorking;
+      access.isOfEngine = graph == id::kClock || graph == id::kViolations || terms[graph].isWorking;
     }
   }
   ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
@@ -154,8 +199,9 @@ Dependencies Dependencies::of(const ast::Rule& rule, const RuleFile& file, Dicti
 }
 
 void Dependencies::mark(Marks& marks) const {
-  for (const Read& read : reads) marks.addAll(read.pattern);
-  for (const Quad& quad : writes) marks.addAll(quad);
+  for (const auto* accesses : {&reads, &writes}) {
+    for (const Access& access : *accesses) marks.addAll(access.pattern);
+  }
 }
 
 std::vector<unsigned> stratify(const std::vector<const Dependencies*>& rules) {
@@ -164,19 +210,12 @@ std::vector<unsigned> stratify(const std::vector<const Dependencies*>& rules) {
     return std::any_of(rule->reads.begin(), rule->reads.end(), [](const auto& read) { return read.isNegative; });
   };
   if (std::none_of(rules.begin(), rules.end(), negates)) return strata;
-  std::vector<std::vector<Edge>> edges(rules.size());
-  for (std::size_t from = 0; from < rules.size(); ++from) {
-    for (std::size_t to = 0; to < rules.size(); ++to) {
-      const Dependency dependency = dependencyBetween(*rules[from], *rules[to]);
-      if (dependency != Dependency::None) edges[from].push_back({to, dependency == Dependency::Negative});
-    }
-  }
+  const std::vector<std::vector<Edge>> edges = edgesAmong(rules);
   for (std::size_t from = 0; from < rules.size(); ++from) {
     for (const Edge edge : edges[from]) {
+      if (!edge.isNegative || edges[edge.to].empty()) continue;
       std::vector<std::string> names;
-      for (const std::size_t rule : edge.isNegative ? wayBetween(edges, edge.to, from) : std::vector<std::size_t>{}) {
-        names.push_back(rules[rule]->name);
-      }
+      for (const std::size_t rule : wayBetween(edges, edge.to, from)) names.push_back(rules[rule]->name);
       if (names.empty()) continue;
       throw Error(
           fmt::format("maintained rules are not stratified: \"{}\" negates or aggregates what depends on its own "

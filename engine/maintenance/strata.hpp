@@ -10,16 +10,22 @@ namespace weir::engine {
 
 /// Which quads a maintained rule may read and write. The unbound term stands for any.
 struct Dependencies {
-  struct Read {
+  struct Access {
     Quad pattern;
-    bool isNegative;  ///< more such quads can take a conclusion away
+    bool isNegative = false;  ///< of a read: more such quads can take a conclusion away
+    bool isWorking = false;   ///< its predicate is
+    bool isOfEngine = false;  ///< its graph is one of the engine's own
   };
 
   std::string name;
-  std::vector<Read> reads;
-  std::vector<Quad> writes;
+  std::vector<Access> reads;
+  std::vector<Access> writes;
   bool isOfLibrary = false;
   bool computes = false;  ///< its conclusions may have terms that were nowhere before
+  bool isPerGraph = false;
+  /// It only says which nodes other rules are to look at. What they find for a node does not depend on that, so this
+  /// rule is no part of any cycle, and comes first.
+  bool isDemand = false;
 
   /// Throws SyntaxError for a rule that cannot be maintained.
   static Dependencies of(const ast::Rule& rule, const RuleFile& file, Dictionary& terms);

@@ -209,6 +209,7 @@ void Translator::checkCall(const ast::Expression& call) const {
 }
 
 Expr Translator::compileCall(const ast::Expression& expression, const Block& block) {
+  if (isPerGraph() && expression.term.text == parser::iri::kOwnGraph) return block[world_].operand.expr();
   if (expression.distinct) {
     throw surroundings_.source.error(expression.term.span,
                                      "this function is not an aggregate, so it takes no DISTINCT");

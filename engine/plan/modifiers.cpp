@@ -151,6 +151,7 @@ Translator::Selection Translator::select(const ast::Select& query, const Context
   if (context.graphVariable != Algebra::kNoName)
     relation = bindGraphVariables(std::move(relation), usedByModifiers(query), context);
   if (query.grouped) relation = grouping(std::move(relation), query, context, ignoresRemovals);
+  addPreBoundConstants(relation);
   Conditions having;
   for (const ast::Expression& condition : query.having) addConjuncts(condition, having);
   relation = filter(std::move(relation), having, context);
@@ -173,8 +174,8 @@ Translator::Selection Translator::select(const ast::Select& query, const Context
   }
   if (isSliced) {
     relation =
-        slice(inGraph(std::move(relation), context), query, withGraph({}, context), selection.order, query.offset,
-              query.limit.value_or(UINT64_MAX), ignoresRemovals && !query.grouped && !query.distinct);
+        slice(inGraph(std::move(relation), context), query, withPreBound(withGraph({}, context)), selection.order,
+              query.offset, query.limit.value_or(UINT64_MAX), ignoresRemovals && !query.grouped && !query.distinct);
   }
   if (!isOutermost) Algebra::keepOnly(relation, withGraph(selection.projected, context));
   return selection;

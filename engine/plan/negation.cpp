@@ -165,7 +165,7 @@ Relation Translator::minus(Relation left, const ast::Pattern& pattern, const Con
   return {semiJoin(std::move(kept), keys, algebra_.memory(operation::Set{}, pairs, leftTags), false)};
 }
 
-PlanPtr Translator::witnesses(const Block& left, Names& keys, const ast::Pattern& pattern, const Context& context) {
+bool Translator::isUncorrelated(const Block& left, Names& keys, const ast::Pattern& pattern) {
   keys = boundIn(left, mentioned(pattern));
   std::erase_if(keys, [&](Name key) { return left[key].operand.isUnbound(); });
   std::vector<std::string> texts;
@@ -173,10 +173,14 @@ PlanPtr Translator::witnesses(const Block& left, Names& keys, const ast::Pattern
   ast::Variables outer;
   for (const std::string& text : texts) outer.add(text);
   ast::Variables certain;
+  const auto isHashable = [&](Name key) { return left[key].isStrict() && certain.contains(algebra_.text(key)); };
+  return standsAlone(pattern, outer, certain) && std::all_of(keys.begin(), keys.end(), isHashable);
+}
+
+PlanPtr Translator::witnesses(const Block& left, Names& keys, const ast::Pattern& pattern, const Context& context) {
   Context inside = context;
   inside.seed = nullptr;
-  const auto isHashable = [&](Name key) { return left[key].isStrict() && certain.contains(algebra_.text(key)); };
-  if (standsAlone(pattern, outer, certain) && std::all_of(keys.begin(), keys.end(), isHashable)) {
+  if (isUncorrelated(left, keys, pattern) && !isInOverlay(context)) {
     Relation found = group(pattern, inside);
     if (contains(Algebra::namesOf(found), context.graph)) {
       found = inGraph(std::move(found), context);
@@ -197,6 +201,11 @@ PlanPtr Translator::witnesses(const Block& left, Names& keys, const ast::Pattern
 Block Translator::existing(Relation left, const ast::Pattern& pattern, const Context& context, bool isPresent) {
   Block outer = algebra_.single(inGraph(std::move(left), context), mentioned(pattern));
   Names keys;
+  if (isInOverlay(context) && isUncorrelated(outer, keys, pattern)) {
+    Context inside = context;
+    inside.seed = nullptr;
+    return existingInOverlay(std::move(outer), keys, group(pattern, inside), isPresent);
+  }
   PlanPtr found = witnesses(outer, keys, pattern, context);
   return semiJoin(std::move(outer), keys, std::move(found), isPresent);
 }

@@ -133,7 +133,8 @@ Relation Translator::repetition(Relation left, const ast::Path& steps, End from,
     starts = left;
     alias(starts, start, from.name);
     const auto showsNode = [&](const Block& block) { return isNode(block, start, context); };
-    const bool needsCheck = isReflexive && !std::all_of(starts.begin(), starts.end(), showsNode);
+    // A pre-bound variable stands for a term, which a path of no steps matches even if the graph lacks it.
+    const bool needsCheck = isReflexive && !isPerGraph() && !std::all_of(starts.begin(), starts.end(), showsNode);
     Algebra::keepOnly(starts, withGraph({start}, context));
     if (needsCheck) starts = algebra_.join(std::move(starts), nodes(start, context));
   } else {

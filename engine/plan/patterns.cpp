@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/plan/translator.hpp"
+#include "parser/vocabulary.hpp"
 
 namespace weir::engine {
 namespace {
@@ -117,6 +118,12 @@ Translator::Context Translator::within(const Context& outer, std::vector<Id> gra
 
 Relation Translator::element(Relation left, const ast::Pattern& pattern, const Context& context) {
   Relation right;
+  // A subquery is the one element of its braces.
+  const bool isBraced = pattern.kind == Kind::Group && pattern.parts.size() == 1;
+  if (const ast::Pattern& inner = isBraced ? pattern.parts[0] : pattern; isPerGraph() && inner.query) {
+    right = preBoundSubquery(left, *inner.query, context);
+    return algebra_.join(std::move(left), std::move(right));
+  }
   switch (pattern.kind) {
     case Kind::Triples: return triples(std::move(left), pattern.triples, context);
     case Kind::Optional: return optional(std::move(left), pattern.parts[0], context);
@@ -167,7 +174,7 @@ Relation Translator::triple(End subject, End predicate, End object, const Contex
 
 Relation Translator::triples(Relation left, const std::vector<ast::Triple>& patterns, const Context& context) {
   const bool isOneGraph = context.graph != Algebra::kNoName ? !context.overlays : context.graphs.size() == 1;
-  Relation plain = unitRelation();
+  Relation plain = isInOverlay(context) ? std::exchange(left, unitRelation()) : unitRelation();
   for (const ast::Triple& pattern : patterns) {
     if (pattern.path || hasOpenTripleTerm(pattern)) continue;
     const End subject = end(pattern.subject);
@@ -195,6 +202,11 @@ Relation Translator::triples(Relation left, const std::vector<ast::Triple>& patt
 
 Relation Translator::existingGraphs(End graph) {
   if (!graph.isConstant() && graph.name == partName) return parts();
+  if (!graph.isConstant() && graph.name == world_ && preBound_ != nullptr && preBound_->block.scope.contains(world_)) {
+    Relation graphs{preBoundOnly([](Name /*name*/) { return false; })};
+    Algebra::keepOnly(graphs, {world_});
+    return graphs;
+  }
   Relation quads = unitRelation();
   addQuad(quads[0], {End{algebra_.hidden()}, End{algebra_.hidden()}, End{algebra_.hidden()}, graph});
   const Names names = graph.isConstant() ? Names{} : Names{graph.name};
@@ -211,6 +223,11 @@ Relation Translator::inGraph(Relation relation, const Context& context) {
 }
 
 Relation Translator::graph(const ast::Pattern& pattern, const Context& context) {
+  if (isPerGraph() && pattern.term.text == parser::iri::kOwnGraph) {
+    Context own = context;
+    own.overlays = false;
+    return group(pattern.parts[0], own);
+  }
   if (!rule_.dataset.has(ast::Window::Access::Graph)) return storedGraph(pattern, context);
   Relation streams = windowsBy(ast::Window::Access::Graph, pattern, context);
   if (!pattern.term.isVariable() && !streams.empty()) return streams;
@@ -218,9 +235,13 @@ Relation Translator::graph(const ast::Pattern& pattern, const Context& context) 
 }
 
 Relation Translator::storedGraph(const ast::Pattern& pattern, const Context& context) {
-  const End name = end(pattern.term);
+  End name = end(pattern.term);
+  if (const Operand given = preBound_ != nullptr ? preBound_->block[name.name].operand : Operand();
+      !given.isVariable() && !given.isUnbound())
+    name = {Algebra::kNoName, given.term()};
   if (name.isConstant()) {
-    if (namedGraphs_ && name.term != id::kClock && !contains(*namedGraphs_, name.term)) return {};
+    if (namedGraphs_ && name.term != id::kClock && name.term != id::kViolations && !contains(*namedGraphs_, name.term))
+      return {};
     Relation inside = group(pattern.parts[0], within(context, {name.term}));
     // INSTANS keeps no list of graphs, so there a graph without quads is there too.
     return needsTriple(pattern.parts[0]) || surroundings_.instans

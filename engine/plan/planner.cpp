@@ -4,6 +4,7 @@
 
 #include "engine/plan/durations.hpp"
 #include "engine/plan/translator.hpp"
+#include "parser/vocabulary.hpp"
 
 namespace weir::engine {
 namespace {
@@ -211,7 +212,9 @@ Relation overlay(Relation plain, const ast::Rule& rule, Translator& translator, 
 
 Id internTerm(const ast::Term& term, Dictionary& terms) {
   switch (term.kind) {
-    case ast::Term::Kind::Iri: return terms.iri(term.text);
+    case ast::Term::Kind::Iri:
+      if (!term.text.starts_with(parser::iri::kBlankConstant)) return terms.iri(term.text);
+      return terms.blank(term.text.substr(parser::iri::kBlankConstant.size()));
     case ast::Term::Kind::String: return terms.string(term.text);
     case ast::Term::Kind::LangString: return terms.intern(term.text, terms.language(term.tag));
     case ast::Term::Kind::Typed: return terms.intern(term.text, terms.iri(term.tag));
@@ -230,7 +233,9 @@ Branches planMaintained(const ast::Rule& rule, const Surroundings& surroundings,
   Translator translator(rule, surroundings);
   Relation relation = translator.select(rule.query, translator.outermost(), true).relation;
   const Name world = translator.algebra().hidden();
-  if (overlays && !rule.dataset.isRestricted() && rule.with.isNone()) {
+  if (rule.annotations.isPerGraph) {
+    relation = Algebra::unite(std::move(relation), translator.inNamedGraphs(world));
+  } else if (overlays && !rule.dataset.isRestricted() && rule.with.isNone()) {
     relation = overlay(std::move(relation), rule, translator, world);
   }
   Branches source;

@@ -77,6 +77,9 @@ class Translator {
   // paths.cpp
   /// The nodes that `start` reaches over `edges`, which go from `start` to `reached`.
   Relation closure(Relation starts, Relation edges, Name start, Name reached, bool isReflexive, const Context& context);
+  // per_graph.cpp
+  /// The solutions of a rule that is per graph in the named graphs, which get this name.
+  Relation inNamedGraphs(Name graph);
   // negation.cpp
   /// `left`, for the solutions whose `keys` are, or are not, among those of `witnesses`.
   static Block semiJoin(Block left, const Names& keys, PlanPtr witnesses, bool isPresent);
@@ -113,6 +116,16 @@ class Translator {
   Relation withTripleTerms(Relation left, const ast::Triple& pattern, const Context& context);
   /// The solutions in which the term named `whole` matches the pattern, whose variables take that name's place.
   Relation unpacked(Relation relation, Name whole, const ast::Term& pattern);
+  // per_graph.cpp
+  bool isPerGraph() const { return rule_.annotations.isPerGraph; }
+  bool isInOverlay(const Context& context) const { return context.overlays && isPerGraph(); }
+  /// semiJoin() with the solutions of a pattern that stands alone.
+  Block existingInOverlay(Block left, const Names& keys, const Relation& found, bool isPresent);
+  Relation preBoundSubquery(const Relation& left, const ast::Select& query, Context context);
+  /// The distinct values of the graph, the constants and the chosen variables that are pre-bound.
+  Block preBoundOnly(const std::function<bool(Name)>& isKept) const;
+  void addPreBoundConstants(Relation& relation) const;
+  Names withPreBound(Names names) const;
   // windows.cpp
   Relation inWindow(const ast::Window& declared, const ast::Pattern& pattern, const Context& context);
   /// The context of a pattern or an expression, which need not know of the key unless it reads its window.
@@ -139,6 +152,8 @@ class Translator {
   // negation.cpp
   Relation optional(Relation left, const ast::Pattern& pattern, const Context& context);
   Relation minus(Relation left, const ast::Pattern& pattern, const Context& context);
+  /// Whether an EXISTS needs nothing of `left` but a join on `keys`, which it sets.
+  bool isUncorrelated(const Block& left, Names& keys, const ast::Pattern& pattern);
   /// Sets `keys` to the names by which `left` finds its row in the result.
   PlanPtr witnesses(const Block& left, Names& keys, const ast::Pattern& pattern, const Context& context);
   Block existing(Relation left, const ast::Pattern& pattern, const Context& context, bool isPresent);
@@ -187,6 +202,8 @@ class Translator {
   const Surroundings& surroundings_;
   Dictionary& terms_;
   Algebra algebra_;
+  Name world_ = Algebra::kNoName;  ///< the named graph that a rule per graph is evaluated on
+  const Seed* preBound_ = nullptr;
   const ast::Window* windowByKey_ = nullptr;
   std::optional<std::vector<Id>> namedGraphs_;      ///< if the rule restricts them
   std::optional<ast::Variables> testedForBinding_;  ///< by BOUND or COALESCE; found at the first BIND

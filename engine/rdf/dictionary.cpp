@@ -57,6 +57,7 @@ Dictionary::Dictionary() : values_(id::kFirstFree) {
     iri(std::string(parser::iri::kXsd) + name);
   }
   iri(parser::iri::kDirLangString);
+  iri(parser::iri::kViolations);
   // No literal can have a blank node as its datatype, and no input this label.
   blank("triple term");
 }

@@ -25,7 +25,7 @@ enum : Id {
   kUnsignedLong, kUnsignedInt, kUnsignedShort, kUnsignedByte,
   kLangString, kType, kClock, kNow, kFalse, kTrue,
   kGYear, kGYearMonth, kGMonth, kGMonthDay, kGDay,
-  kDirLangString, kTripleTag,
+  kDirLangString, kViolations, kTripleTag,
   kFirstFree,
 };
 // clang-format on

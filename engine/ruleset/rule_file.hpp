@@ -30,6 +30,8 @@ struct RuleFile {
   std::string firstBase;  ///< before any BASE of its own
   Prefixes prefixes;
   std::vector<std::string> warnings;
+  std::shared_ptr<const parser::SourceText> shapes = {};  ///< in Turtle, if the rules have been compiled from those
+  std::vector<std::string> skipped = {};                  ///< the names of the rules that have been taken out
   bool instans = false;
   bool isLibrary = false;       ///< loaded with -E
   bool isBuiltIn = false;       ///< weir has written it, so the user gets no warnings about it

@@ -26,7 +26,8 @@ void Database::startTiming() {
 
 inline bool Database::isOrdinary(const Row& row) const {
   if (row.has(flag::kAsserted)) return true;
-  if (!row.has(flag::after(View::Maintained) | flag::kPlain) || row.space == Space::System) return false;
+  if (!row.has(flag::after(View::Maintained) | flag::kPlain)) return false;
+  if (row.space == Space::System) return row.quad[kGraph] == id::kViolations;
   return terms[row.quad[kPredicate]].type == Type::Iri && terms[row.quad[kSubject]].isResource();
 }
 
@@ -58,7 +59,8 @@ void Database::endRound() {
     if (isVisible == row.has(flag::before(View::Ordinary))) continue;
     row.set(flag::after(View::Ordinary), isVisible);
     std::swap(id, touched_.rows[changed++]);
-    if (derived != nullptr && isVisible && !row.has(flag::kAsserted)) derived->push_back(row.quad);
+    if (derived != nullptr && isVisible && !row.has(flag::kAsserted) && row.space != Space::System)
+      derived->push_back(row.quad);
     if (agenda.tracer != nullptr && row.space != Space::System) agenda.tracer->onChange(row.quad, isVisible);
   }
   for (std::size_t i = 0; arrivals_ && i < changed; ++i) arrivals_->note(touched_.rows[i]);

@@ -31,6 +31,8 @@ class Database final : public TimedStore {
     endRound();
     endStep();
   }
+  /// The rows that the present round may have changed.
+  TouchedRows& touched() { return touched_; }
   Maintainer* existingMaintainer() const { return maintainer_.get(); }
   void mark(Marks& marks);
   void sweep(Marks& marks);

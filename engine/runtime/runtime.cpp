@@ -202,6 +202,7 @@ void Runtime::assertUnit(std::optional<Nanoseconds> deadline) {
   LatestUnits& latest = timeline.latest;
   const bool mayReplace = !latest.properties().empty() && !unit_.unitPolicy->isBackground;
   if (LatestUnits::Keys keys = mayReplace ? latest.keysOf(quads) : LatestUnits::Keys(); !keys.empty()) {
+    latest.note(keys);
     if (removes) {
       warnOnce("latest",
                "warning: --latest-by keeps no unit that the policy removes; read with --input instead of "

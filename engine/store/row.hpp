@@ -8,7 +8,7 @@
 
 namespace weir::engine {
 
-/// The kinds of graph. The engine's own graphs (the clock, windows) are never matched by GRAPH ?g.
+/// The kinds of graph. The engine's own graphs (the clock, windows, violations) are never matched by GRAPH ?g.
 enum class Space : std::uint8_t { Default, Named, System };
 constexpr unsigned kSpaces = 3;
 

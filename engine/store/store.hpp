@@ -59,7 +59,7 @@ class Store {
   std::size_t size() const { return lookups_[0].primary.size() + lookups_[1].primary.size(); }
   Space spaceOf(Id graph) const {
     if (graph == id::kDefaultGraph) return Space::Default;
-    return graph == id::kClock || terms_[graph].isWorking ? Space::System : Space::Named;
+    return graph == id::kClock || graph == id::kViolations || terms_[graph].isWorking ? Space::System : Space::Named;
   }
   /// Whether rules may put quads into a graph of this name.
   bool isOpen(Id graph) const {

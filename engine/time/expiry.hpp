@@ -33,6 +33,15 @@ class Expiry {
     }
     return {};
   }
+  /// Visits the rows that expire() would retract for the deadlines after `from` and up to `to`.
+  template <class Visit>
+  void forEachDue(std::optional<Nanoseconds> from, Nanoseconds to, const Visit& visit) const {
+    for (auto at = from ? queue_.upper_bound(*from) : queue_.begin(); at != queue_.end() && at->first <= to; ++at) {
+      for (const RowId row : at->second) {
+        if (deadlineOf(row) == at->first && !store_[row].has(flag::kClaimed)) visit(row);
+      }
+    }
+  }
   template <class Retract>
   void expire(Nanoseconds now, const Retract& retract) {
     for (; !queue_.empty() && queue_.begin()->first <= now; queue_.erase(queue_.begin())) {

@@ -4,20 +4,24 @@
 
 namespace weir::engine {
 
-LatestUnits::Keys LatestUnits::keysOf(std::span<const Quad> quads) {
+LatestUnits::Keys LatestUnits::keysOf(std::span<const Quad> quads) const {
   Keys keys;
   for (const Id property : properties_) {
-    const std::size_t before = keys.size();
     for (const Quad& quad : quads) {
       if (quad[kPredicate] == property) keys.emplace_back(property, quad[kObject]);
     }
-    if (keys.size() > before && !hasHad(property)) seen_.push_back(property);
   }
   if (keys.size() > 1) {
     std::sort(keys.begin(), keys.end());
     keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   }
   return keys;
+}
+
+void LatestUnits::note(const Keys& keys) {
+  for (const Key& key : keys) {
+    if (!hasHad(key.first)) seen_.push_back(key.first);
+  }
 }
 
 bool LatestUnits::hasNewer(const Keys& keys, const std::optional<Nanoseconds>& time) const {
@@ -72,6 +76,26 @@ void LatestUnits::release(Units::iterator unit) {
   for (const Key& key : unit->keys) byKey_.erase(key);
   if (const std::optional<Deadlines::iterator>& entry = unit->deadline) deadlines_.erase(*entry);
   units_.erase(unit);
+}
+
+void LatestUnits::addLastClaims(const Unit& unit, std::vector<RowId>& out) const {
+  for (const Claim claim : unit.claims) {
+    if (isInForce(claim) && claims_[claim.row].count == 1 && !database_.store[claim.row].has(flag::kExpiring))
+      out.push_back(claim.row);
+  }
+}
+
+std::vector<RowId> LatestUnits::rowsOf(const Key& key) const {
+  std::vector<RowId> rows;
+  if (const auto found = byKey_.find(key); found != byKey_.end()) addLastClaims(*found->second, rows);
+  return rows;
+}
+
+std::vector<RowId> LatestUnits::rowsDue(std::optional<Nanoseconds> from, Nanoseconds to) const {
+  std::vector<RowId> rows;
+  auto at = from ? deadlines_.upper_bound(*from) : deadlines_.begin();
+  for (; at != deadlines_.end() && at->first <= to; ++at) addLastClaims(*at->second, rows);
+  return rows;
 }
 
 void LatestUnits::expire(Nanoseconds now) {

@@ -25,12 +25,19 @@ class LatestUnits {
   void setProperties(std::vector<Id> properties) { properties_ = std::move(properties); }
   const std::vector<Id>& properties() const { return properties_; }
   bool hasHad(Id property) const { return std::ranges::find(seen_, property) != seen_.end(); }
-  Keys keysOf(std::span<const Quad> quads);
+  Keys keysOf(std::span<const Quad> quads) const;
+  /// For hasHad().
+  void note(const Keys& keys);
   /// Whether a unit of a later time has one of these keys.
   bool hasNewer(const Keys& keys, const std::optional<Nanoseconds>& time) const;
   /// Asserts a unit's quads, and takes back those of the units that had its keys.
   void replace(Keys keys, std::span<const Quad> quads, const std::optional<Nanoseconds>& time,
                const std::optional<Nanoseconds>& deadline);
+
+  /// The rows that only the unit of this key keeps asserted.
+  std::vector<RowId> rowsOf(const Key& key) const;
+  /// The same for the units whose deadlines are after `from` and up to `to`.
+  std::vector<RowId> rowsDue(std::optional<Nanoseconds> from, Nanoseconds to) const;
 
   std::optional<Nanoseconds> nextDeadline() const {
     return deadlines_.empty() ? std::nullopt : std::optional(deadlines_.begin()->first);
@@ -65,6 +72,7 @@ class LatestUnits {
   bool isInForce(Claim claim) const;
   void hold(Unit unit, const std::optional<Nanoseconds>& deadline);
   void release(Units::iterator unit);
+  void addLastClaims(const Unit& unit, std::vector<RowId>& out) const;
 
   TimedStore& database_;
   std::vector<Id> properties_;

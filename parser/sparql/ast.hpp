@@ -47,6 +47,7 @@ struct Path {
   Kind kind = Kind::Link;
   std::string iri;
   std::vector<Path> parts;  ///< under Negated, links and inverted links
+  Span span = {};           ///< of a link
 };
 
 struct Triple {
@@ -207,6 +208,7 @@ struct Annotations {
   std::int64_t priority = 0;
   bool maintained = false;
   bool inconsistency = false;
+  bool isPerGraph = false;  ///< only in the rules that shapes compile to; see engine/plan/per_graph.cpp
   Selection selection = Selection::All;
   bool exclusive = false;
   Term hold;  ///< the duration of @for, as it is written

@@ -40,7 +40,7 @@ class MeaningWriter {
     (*this)(kind, value, tag, parts);
   }
   void write(const Path& whole) {
-    const auto& [kind, iri, parts] = whole;
+    const auto& [kind, iri, parts, span] = whole;
     (*this)(kind, iri, parts);
   }
   void write(const Triple& whole) {
@@ -92,7 +92,7 @@ class MeaningWriter {
     (*this)(defaults, named, windows);
   }
   void write(const Annotations& whole) {
-    const auto& [name, priority, maintained, inconsistency, selection, exclusive, hold] = whole;
+    const auto& [name, priority, maintained, inconsistency, isPerGraph, selection, exclusive, hold] = whole;
     (*this)(priority, maintained, inconsistency, selection, exclusive, hold);
   }
   void write(const GraphReference& whole) {

@@ -218,9 +218,10 @@ Path Grammar::pathElement() {
 }
 
 Path Grammar::pathLink() {
-  if (in_.written() != "a") return {Path::Kind::Link, iri().text, {}};
+  const Span span = in_.token().span;
+  if (in_.written() != "a") return {Path::Kind::Link, iri().text, {}, span};
   in_.next();
-  return {Path::Kind::Link, std::string(iri::kType), {}};
+  return {Path::Kind::Link, std::string(iri::kType), {}, span};
 }
 
 Path Grammar::pathPrimary() {

@@ -15,9 +15,12 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const ReaderOptions
       syntax_(options.syntax),
       wholeDocument_(options.wholeDocument),
       tracksPlaces_(options.tracksPlaces),
+      tracksQuads_(options.tracksQuads),
       admitsEngineGraphs_(options.admitsEngineGraphs),
       maxBlockSize_(options.wholeDocument ? std::numeric_limits<std::uint64_t>::max() : options.limits.unitSize),
-      hasMessages_(options.hasMessages) {}
+      hasMessages_(options.hasMessages) {
+  if (tracksQuads_) maxBlockSize_ = 0;
+}
 
 bool BlockReader::next(Piece& piece) {
   constexpr std::size_t kFullText = std::size_t{1} << 20U;
@@ -66,6 +69,11 @@ bool BlockReader::versionSpecifier() {
   const std::string version = in_.versionSpecifier();
   hasMessages_ = hasMessages_ || version.ends_with("-messages");
   return version >= "1.2";
+}
+
+void BlockReader::beyondLimit() {
+  if (!tracksQuads_) failTooLarge();
+  piece_->places.push_back(in_.place());
 }
 
 void BlockReader::failTooLarge() const {

@@ -54,7 +54,7 @@ class BlockReader : public PieceReader {
   void refuseDelimiter();
   void addQuad(Index subject, Index predicate, Index object, Index graph) {
     piece_->quads.push_back({subject, predicate, object, graph});
-    if (in_.offset() - blockStart_ > maxBlockSize_) failTooLarge();
+    if (in_.offset() - blockStart_ > maxBlockSize_) beyondLimit();
   }
   /// Refuses one of the engine's own graphs.
   void checkGraphName(Index name);
@@ -86,6 +86,8 @@ class BlockReader : public PieceReader {
   bool acceptDelimiter();
   bool statementOfMessage();
   void skipBrokenMessage();
+  /// A reader that tracks quads has the limit 0, so that others need no test for it.
+  void beyondLimit();
   [[noreturn]] void failTooLarge() const;
 
   std::unique_ptr<ByteSource> source_;
@@ -93,6 +95,7 @@ class BlockReader : public PieceReader {
   Syntax syntax_;
   bool wholeDocument_;
   bool tracksPlaces_;
+  bool tracksQuads_;
   bool admitsEngineGraphs_;
   std::uint64_t maxBlockSize_;
   std::uint64_t blockStart_ = 0;

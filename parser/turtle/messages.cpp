@@ -49,7 +49,7 @@ bool BlockReader::statementOfMessage() {
     return true;
   }
   if (!isInMessage_) messageStart_ = in_.offset();
-  if (in_.offset() - messageStart_ > maxBlockSize_) failTooLarge();
+  if (!tracksQuads_ && in_.offset() - messageStart_ > maxBlockSize_) failTooLarge();
   const bool hasStatement = statement();
   isInMessage_ = isInMessage_ || !piece_->quads.empty();
   piece_->endsBlock = false;

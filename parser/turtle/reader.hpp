@@ -15,6 +15,7 @@ struct ReaderOptions : Options {
   bool wholeDocument = false;  ///< the input is one unit: blocks are neither limited in size nor told apart
   bool hasMessages = false;    ///< a block is an RDF message, even if the text declares no version that has them
   bool tracksPlaces = false;   ///< fill in Piece::place
+  bool tracksQuads = false;    ///< fill in Piece::places; blocks may then have any size
   /// For a log, which an older release may have written: it may name the engine's graphs, and have ill-formed literals.
   bool admitsEngineGraphs = false;
   RowOptions rows;

@@ -66,6 +66,7 @@ void bindOptions(py::module_& module) {
       .def_readwrite("latest_by", &Options::latestBy)
       .def_readwrite("json_events", &Options::jsonEvents)
       .def_readwrite("contexts", &Options::contexts)
+      .def_readwrite("reject_violations", &Options::rejectsViolations)
       .def_readwrite("wall_clock", &Options::followsWallClock)
       .def_readwrite("changes", &Options::reportsChanges)
       .def_readwrite("result_time", &Options::reportsTimes)
@@ -132,16 +133,32 @@ void bindData(py::class_<Bridge>& type) {
       });
 }
 
+/// The variables and the rows of a result.
+py::tuple tableFor(Bridge& bridge, const std::function<Result(Engine&)>& question) {
+  PackedRows rows;
+  const std::vector<std::string> variables = answerTo(bridge, [&](Engine& engine) {
+    const Result result = question(engine);
+    rows.add(result);
+    return result.quads.empty() ? result.variables : quadColumns();
+  });
+  return py::make_tuple(variables, rows.toPython());
+}
+
+void bindShapes(py::class_<Bridge>& type) {
+  type.def("load_shapes",
+           [](Bridge& bridge, const std::string& name, std::string_view text, const std::string& format) {
+             bridge.call([&, known = formatNamed(format)](Engine& engine) { engine.loadShapes(name, text, known); });
+           })
+      .def("load_shape_files", withoutGil(&Engine::loadShapeFiles))
+      .def("unload_shapes", withoutGil(&Engine::unloadShapes))
+      .def("violations", [](Bridge& bridge) { return tableFor(bridge, &Engine::violations); })
+      .def("validation_report", [](Bridge& bridge) { return tableFor(bridge, &Engine::validationReport); });
+}
+
 void bindQuestions(py::class_<Bridge>& type) {
   type.def("query",
            [](Bridge& bridge, std::string_view text) {
-             PackedRows rows;
-             const std::vector<std::string> variables = answerTo(bridge, [&](Engine& engine) {
-               const Result result = engine.query(text);
-               rows.add(result);
-               return result.quads.empty() ? result.variables : quadColumns();
-             });
-             return py::make_tuple(variables, rows.toPython());
+             return tableFor(bridge, [&](Engine& engine) { return engine.query(text); });
            })
       .def("why",
            [](Bridge& bridge, const py::tuple& given) {
@@ -174,6 +191,7 @@ void bindAll(py::module_& module) {
   bridge.def(py::init<const Options&, py::handle>());
   bindRules(bridge);
   bindData(bridge);
+  bindShapes(bridge);
   bindQuestions(bridge);
 }
 

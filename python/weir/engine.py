@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from . import _native, xsd
 from .errors import ParseError, UsageError
 from .network import Network
+from .optional import is_instance
 from .results import Layout, Results
 from .rules import Rules
 from .session import Session
@@ -72,6 +73,7 @@ class Engine:
     threads: with 2, a second thread helps with reading and with large steps.
     json_events: a JSON Pointer to the array whose elements are the units of JSON and JSON-LD.
     contexts: the file that each JSON-LD context is read from, by its URL.
+    on_violation: with "reject", a unit that would bring a violation of the shapes is a ParseError, and has no effect.
     """
 
     def __init__(self, *, policy: str = "add:execute", unit: _Unit = "block",
@@ -79,13 +81,17 @@ class Engine:
                  ttl: str | datetime.timedelta | None = None, lateness: str | datetime.timedelta | None = None, latest_by: Names = (),
                  wall_clock: bool = False, changes: bool = False, result_time: bool = False, fail_on_inconsistency: bool = False,
                  allow_remote: str | Iterable[str] = (), max_firings: int | None = None, threads: int = 1,
-                 json_events: str = "", contexts: Mapping[str, str | os.PathLike[str]] | None = None) -> None:
+                 json_events: str = "", contexts: Mapping[str, str | os.PathLike[str]] | None = None,
+                 on_violation: typing.Literal["report", "reject"] = "report") -> None:
         units = _native.Unit.__members__
         if unit not in units:
             raise UsageError(f"\"{unit}\" is not a unit; there are {', '.join(units)}")
         if threads < 1 or (max_firings is not None and max_firings < 0):
             raise UsageError("threads must be at least 1, and max_firings must not be negative")
+        if on_violation not in ("report", "reject"):
+            raise UsageError('on_violation is "report" or "reject"')
         options = _native.Options()
+        options.reject_violations = on_violation == "reject"
         options.set_policy(policy)
         options.unit = units[unit]
         options.entailment = _listed(entailment)
@@ -135,6 +141,39 @@ class Engine:
     def unload(self, name: str) -> None:
         """Does what `Rules.unload` does, for the rules that were loaded under this name."""
         self._session.unload(name)
+
+    def load_shapes(self, shapes: object, name: str = "shapes", *, format: str = "ttl") -> None:
+        """Keeps the results of SHACL shapes in the graph weir:violations, and runs their rules. They replace any shapes of this name.
+
+        shapes: a text in `format`, the path of a file, a list of paths whose files make one shapes graph, or an rdflib graph.
+        """
+        if is_instance(shapes, "rdflib", "Graph"):
+            shapes, format = typing.cast(typing.Any, shapes).serialize(format="turtle"), "ttl"
+        paths = [shapes] if isinstance(shapes, os.PathLike) else shapes
+        with self._lock:
+            if isinstance(shapes, str | bytes):
+                _parse(shapes, lambda text: self._bridge.load_shapes(name, text, format))
+            elif isinstance(paths, list | tuple):
+                self._bridge.load_shape_files(name, [_existing(path) for path in paths])
+            else:
+                raise TypeError(f"expected a text, paths or an rdflib graph, not a value of the type {type(shapes).__name__}")
+
+    def unload_shapes(self, name: str = "shapes") -> None:
+        """Takes away the shapes of this name, with their results and what their rules have concluded."""
+        with self._lock:
+            self._bridge.unload_shapes(name)
+
+    def violations(self) -> Results:
+        """A row for each validation result that holds now: node, path, value, expected, severity, graph and message."""
+        with self._lock:
+            variables, rows = self._bridge.violations()
+        return Results(rows, Layout({"violations": variables}))
+
+    def validation_report(self) -> Results:
+        """The standard SHACL validation report, as statements."""
+        with self._lock:
+            variables, rows = self._bridge.validation_report()
+        return Results(rows, Layout({"violations": variables}))
 
     def define(self, iri: str | IRI, function: Callable[..., object]) -> None:
         """Defines a SPARQL function, for the rules and queries that come after this call.

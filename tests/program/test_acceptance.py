@@ -11,7 +11,8 @@ LUBM = SUITES / "data/lubm"
 
 class Acceptance(ProgramTest):
     def test_cases(self):
-        subprocess.run([sys.executable, SUITES / "check", WEIR, "firing", "errors", "sparql", "entailment", "time", "field", "alarms", "json"], check=True)
+        subprocess.run([sys.executable, SUITES / "check", WEIR, "firing", "errors", "sparql", "entailment", "time", "field", "alarms", "json",
+                        "shapes"], check=True)
 
     def test_faults(self):
         subprocess.run([sys.executable, SUITES / "faults/run", WEIR, "answers", "state", "server", "nats", "remote"], check=True)

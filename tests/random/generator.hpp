@@ -1,30 +1,45 @@
 #pragma once
 
+#include <algorithm>
+
 #include "tests/support/dice.hpp"
 
 namespace weir::test {
 
-/// Random SPARQL by a grammar: 'R' is a rule, 'G' a group and 'q' a quad.
+/// Random SPARQL by a grammar: 'R' is a rule, 'G' a group and 'q' a quad. Every third seed has triple terms.
 class Generator {
  public:
-  explicit Generator(unsigned seed) : dice(seed) {}
+  explicit Generator(unsigned seed) : dice(seed), hasTripleTerms_(seed % 3 == 2) {}
 
   std::string text(char kind, int depth) {
     const bool isDeep = depth <= 0;
-    return dice.fill(formsOf(kind, isDeep), [&](char inner) {
-      return text(inner, depth - (inner == 'G' || inner == 'E' || inner == 'P' ? 1 : 0));
-    });
+    std::vector<std::string> forms = formsOf(kind, isDeep);
+    if (hasTripleTerms_) std::ranges::copy(tripleFormsOf(kind), std::back_inserter(forms));
+    return dice.fill(
+        forms, [&](char inner) { return text(inner, depth - (inner == 'G' || inner == 'E' || inner == 'P' ? 1 : 0)); });
   }
 
   Dice dice;
 
  private:
+  static std::vector<std::string> tripleFormsOf(char kind) {
+    switch (kind) {
+      case 'q': return {"%r %p %t .", "%r %p %t .", "%r %p %t .", "GRAPH :g { %r %p %t }"};
+      case 'T':
+        return {"%s %p <<( %s %p %o )>> .", "%s %p <<( %v %v %o )>> .", "%s %p <<( %s %p <<( %s %p %o )>> )>> ."};
+      case 'u': return {"%t"};
+      case 'E': return {"TRIPLE(%v, %p, %o)", "SUBJECT(%v)", "OBJECT(%v)", "isTRIPLE(%v)", "(%v = %t)"};
+      default: return {};
+    }
+  }
+
   std::vector<std::string> formsOf(char kind, bool isDeep) {
     using Forms = std::vector<std::string>;
     switch (kind) {
       case 'v': return {"?a", "?b", "?c", "?d"};
       case 'r': return {":x", ":y", ":z", ":g"};
       case 'l': return {"%r", "%r", "1", "2", "3", "2.5", "'s'"};
+      case 't': return {"<<( %r %p %l )>>", "<<( %r %p %r )>>", "<<( %r %p <<( :x :p %r )>> )>>"};
       case 'p': return {":p", ":q"};
       case 's': return {"%v", "%v", "%v", "%v", "%r"};
       case 'o': return {"%v", "%v", "%v", "%v", "%v", "%l"};
@@ -80,6 +95,7 @@ class Generator {
     }
   }
 
+  bool hasTripleTerms_;
   int fresh_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "apps/durable/state_machine.hpp"
 #include "engine/io/row_writer.hpp"
 #include "tests/random/generator.hpp"
+#include "tests/random/shape_generator.hpp"
 #include "tests/support/harness.hpp"
 
 // A server's machine that is saved, restored and queried at random, against one that is left alone.
@@ -274,6 +275,33 @@ TEST_CASE("checkpoints, queries and refused commands change nothing that a serve
   }
   CHECK(undone > 100);
   CHECK(bytes > 100000);
+}
+
+TEST_CASE("shapes, their results and their conclusions outlast a restart") {
+  const std::string watcher = "SELECT * { { GRAPH weir:violations { ?s ?p ?o } } UNION { ?s ?p ?o } }";
+  std::size_t bytes = 0;
+  for (unsigned seed = 0; seed < seedCount(20); ++seed) {
+    ShapeGenerator generator(seed);
+    std::vector<std::string> options{"--changes"};
+    if (seed % 2 == 1) options.emplace_back("--on-violation=reject");
+    Replica calm(options);
+    Replica restarted(options);
+    const auto apply = [&](Command::Kind kind, const std::string& text) {
+      INFO("seed ", seed, "\n", text);
+      REQUIRE(calm.apply(commandOf(kind, "x", text)) == restarted.apply(commandOf(kind, "x", text)));
+      REQUIRE(calm.results == restarted.results);
+    };
+    apply(Command::Kind::Rules, watcher);
+    for (int step = 0; step < 16; ++step) {
+      if (step % 8 == 0) apply(Command::Kind::Shapes, std::string(kShapesPrefix) + generator.text('R', 2));
+      apply(Command::Kind::Events, generator.text('q') + " :g { " + generator.text('q') + " }");
+      apply(Command::Kind::Update, "DELETE DATA { " + generator.text('q') + " }");
+      if (generator.dice.oneIn(3)) restarted.restore(restarted.saved());
+    }
+    REQUIRE(calm.ask(watcher) == restarted.ask(watcher));
+    bytes += calm.results.size();
+  }
+  CHECK(bytes > 10000);
 }
 
 TEST_CASE("a rule that is kept when its file is revised gives what it would have given untouched") {

@@ -46,6 +46,10 @@ std::ostream& operator<<(std::ostream& out, const Lines& lines) {
 }
 
 std::string shortForm(const Term& term) {
+  if (term.kind == Term::Kind::Triple) {
+    const auto [subject, predicate, object] = term.parts();
+    return "<<( " + shortForm(subject) + " " + shortForm(predicate) + " " + shortForm(object) + " )>>";
+  }
   if (term.kind != Term::Kind::Literal) return term.kind == Term::Kind::Iri ? shortIri(term.value) : "_";
   const std::string type = shortIri(term.datatype);
   if (type == "xsd:integer" || type == "xsd:boolean" || (type == "xsd:decimal" && mentions(term.value, ".")))

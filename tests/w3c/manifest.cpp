@@ -18,9 +18,8 @@ Rows quadsAt(const std::string& cell) {
                    bare(cell));
 }
 
-Document::Document(const std::string& path) {
-  for (const Cells& quad : quadsAt("<" + engine::fileIriOf(path) + ">"))
-    objects_.insert({{quad[0], localName(quad[1])}, quad[2]});
+Document::Document(const std::string& path) : triples_(quadsAt("<" + engine::fileIriOf(path) + ">")) {
+  for (const Cells& quad : triples_) objects_.insert({{quad[0], localName(quad[1])}, quad[2]});
 }
 
 std::vector<std::string> Document::all(const std::string& subject, const std::string& property) const {

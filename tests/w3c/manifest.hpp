@@ -19,8 +19,10 @@ class Document {
   /// The members of a list, or just `node` if it is none.
   std::vector<std::string> list(std::string node) const;
   std::vector<std::string> subjectsWith(const std::string& property) const;
+  const Rows& triples() const { return triples_; }
 
  private:
+  Rows triples_;
   std::multimap<std::pair<std::string, std::string>, std::string> objects_;
 };
 
@@ -45,6 +47,8 @@ std::string runSyntaxTest(const Entry& test, const std::string& type);
 std::string runQueryTest(const Entry& test);
 std::string runUpdateTest(const Entry& test);
 std::string runSemanticsTest(const Entry& test, bool isPositive);
+/// With `weir validate`, and then with standing shapes.
+std::string runShaclTest(const Entry& test);
 /// The same for each toRdf test that applies, by its name. The folder ends in a slash.
 std::map<std::string, std::string> runJsonLdTests(const std::string& folder);
 

@@ -23,6 +23,7 @@ std::map<std::string, std::string> expectedFailures() {
 std::string run(const Entry& test) {
   const std::string type = localName(test.get("type"));
   try {
+    if (type == "Validate") return runShaclTest(test);
     if (type.starts_with("Test")) return runDataTest(test, type);
     if (mentions(type, "Syntax")) return runSyntaxTest(test, type);
     if (type == "UpdateEvaluationTest") return runUpdateTest(test);
@@ -43,7 +44,10 @@ void runSuite(const std::string& title, const std::string& folder,
   int total = 0;
   for (const fs::directory_entry& file : fs::recursive_directory_iterator(root / folder)) {
     const std::string group = file.path().parent_path().filename();
-    if (file.path().filename() != "manifest.ttl" || !takes(group)) continue;
+    // Each test of SHACL has its entry in its own file.
+    const bool hasEntries =
+        folder == "shacl" ? file.path().extension() == ".ttl" : file.path().filename() == "manifest.ttl";
+    if (!hasEntries || !takes(group)) continue;
     const Document manifest(file.path());
     for (const std::string& subject : manifest.subjectsWith("entries")) {
       for (const std::string& node : manifest.list(manifest.one(subject, "entries"))) {
@@ -93,6 +97,7 @@ TEST_CASE("RDF 1.2") {
              [](const std::string& group) { return group != "c14n"; });
 }
 TEST_CASE("SPARQL 1.2") { runSuite("SPARQL 1.2", "sparql12", always); }
+TEST_CASE("SHACL") { runSuite("SHACL", "shacl", always); }
 TEST_CASE("SPARQL 1.0") { runSuite("SPARQL 1.0", "sparql10", always); }
 TEST_CASE("SPARQL 1.1") {
   runSuite("SPARQL 1.1", "sparql11",

@@ -13,7 +13,9 @@ import { startRequests } from "./requests_panel.js";
 import { startResults } from "./results_panel.js";
 import { startRuleStates } from "./rule_states.js";
 import { startRules } from "./rules_panel.js";
+import { startShapes } from "./shapes_panel.js";
 import { startTabs } from "./tabs.js";
+import { startViolations } from "./violations_panel.js";
 import { startWarnings } from "./warnings_panel.js";
 
 startHeader();
@@ -26,6 +28,8 @@ startRuleStates();
 startEvents();
 startQuery();
 startRequests();
+startShapes();
+startViolations();
 startChannels();
 startNetwork();
 startWarnings();

@@ -5,7 +5,7 @@ import { prefixesIn, termText } from "./terms.js";
 
 const PROLOGUE_PART = /\s+|#.*|(?:base|prefix\s*[^\s:]*:)(?:\s|#.*\n)*<[^>]*>/iy;
 const UPDATE_WORD = /^(?:insert|delete|with|load|clear|create|drop|copy|move|add)\b/i;
-const NQUADS_TERM = /<[^>]*>|"(?:[^"\\]|\\.)*"(?:@[\w-]+|\^\^<[^>]*>)?|_:\S+/g;
+const NQUADS_TERM = /<<\(.*\)>>|<[^>]*>|"(?:[^"\\]|\\.)*"(?:@[\w-]+|\^\^<[^>]*>)?|_:\S+/g;
 
 /**
  * @typedef {object} Answer

@@ -9,6 +9,7 @@
  * @property {number} quads
  * @property {?number} clock In milliseconds since 1970.
  * @property {boolean} isDiskFull
+ * @property {string[]} shapes The names of the shapes graphs.
  * @property {{name: string, version: number, isEntailment: boolean, isBuiltIn: boolean}[]} files A version is a checksum of the text.
  */
 

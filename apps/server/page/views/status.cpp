@@ -1,4 +1,5 @@
 #include "apps/server/page/views/views.hpp"
+#include "engine/shapes/compiler.hpp"
 
 namespace weir::engine::page {
 
@@ -6,7 +7,12 @@ Json status(DurableEngine& durable, bool isDiskFull) {
   static const Journal::Number run = journalTime(wallClock());
   const Runtime& runtime = durable.engine().runtime();
   Json files = Json::array();
+  Json shapeNames = Json::array();
   for (const LoadedFile& file : durable.engine().files()) {
+    if (file.hasShapes()) {
+      shapeNames.push_back(file.name.substr(shapes::kFilePrefix.size()));
+      continue;
+    }
     files.push_back({{"name", file.name},
                      {"version", checksumOf(file.source->text)},
                      {"isEntailment", file.isLibrary},
@@ -20,6 +26,7 @@ Json status(DurableEngine& durable, bool isDiskFull) {
           {"quads", runtime.database.store.size()},
           {"clock", clock ? Json(journalTime(*clock)) : Json()},
           {"isDiskFull", isDiskFull},
+          {"shapes", std::move(shapeNames)},
           {"files", std::move(files)}};
 }
 

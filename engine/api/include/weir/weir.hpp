@@ -110,6 +110,8 @@ struct Options {
   std::string jsonEvents = {};  ///< a JSON Pointer to the array whose elements are the units of JSON and JSON-LD
   /// The URL of each JSON-LD context, and the file that it is read from. If both end in a slash, they map a folder.
   std::vector<std::pair<std::string, std::string>> contexts = {};
+
+  bool rejectsViolations = false;  ///< a unit that would bring a violation of the shapes is an Error of the kind Syntax
 };
 
 /// How one input is read.
@@ -195,6 +197,17 @@ class [[gnu::visibility("default")]] Engine {
   std::vector<Rule> rulesOf(const std::string& name);
   /// Also takes back what its maintained rules concluded. A file that an option loaded is named by its stem.
   void unloadRules(const std::string& name);
+
+  /// Keeps the results of these SHACL shapes in the graph weir:violations, and runs their rules. They take the place of
+  /// any shapes of this name.
+  void loadShapes(const std::string& name, std::string_view text, Format format = Format::Turtle);
+  /// The same for the shapes graph that these files make together.
+  void loadShapeFiles(const std::string& name, const std::vector<std::string>& paths);
+  void unloadShapes(const std::string& name);
+  /// A row for each validation result that holds: node, path, value, expected, severity, graph and message.
+  Result violations();
+  /// The standard validation report, as quads.
+  Result validationReport();
 
   /// Processes each unit of the text, under the policy that the options have set. The text is one input: it has its
   /// own prefixes and blank nodes.
