@@ -72,6 +72,9 @@ CASES = [
     Case("session", "sessions",
          "SELECT (MIN(?d) AS ?e) FROM NAMED WINDOW :w ON :in [SESSION SIZEs BY :by] { WINDOW :w { ?d :step 0 } }",
          lambda n, size: f":by :visitor{n // 4} ; :step {n % 4}", lambda size: range(0, EVENTS - size - 3, 4), expires=False),
+    # Each event quotes a triple about itself, and asks for that about an earlier one.
+    Case("quoted", "a join on part of a triple term", "SELECT ?e { GRAPH ?g { ?d :says <<( ?s :value ?v )>> } GRAPH ?h { ?e :about ?s } }",
+         lambda n, size: f":says <<( :s{n} :value {n} )>> ; :about :s{n - size // 2}", lambda size: range(size // 2, EVENTS)),
     # Each event brings a square of a grid, and a point in an earlier square.
     Case("within", "points within areas",
          "SELECT ?e { GRAPH ?g { ?d :area ?area } GRAPH ?h { ?e :at ?point } FILTER <http://www.opengis.net/def/function/geosparql/sfWithin>(?point, ?area) }",

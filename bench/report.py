@@ -7,11 +7,12 @@ import held
 import kinds
 import package
 import serving
+import shapes
 import shards
 import workloads
 from measure import WORK
 
-ALL = workloads.ALL | kinds.ALL | formats.ALL | held.ALL | shards.ALL | serving.ALL | package.ALL
+ALL = workloads.ALL | kinds.ALL | formats.ALL | held.ALL | shards.ALL | serving.ALL | package.ALL | shapes.ALL
 
 
 def markdown(rows: list[list[str]]) -> str:

@@ -53,6 +53,9 @@ class Pieces::Reader final : public parser::PieceReader {
     piece.text.assign(all.text, start.text, end.text - start.text);
     piece.terms.assign(all.terms.data() + start.terms, all.terms.data() + end.terms);
     piece.quads.assign(all.quads.data() + start.quads, all.quads.data() + end.quads);
+    if (!all.deletions.empty())
+      piece.deletions.assign(all.deletions.begin() + static_cast<std::ptrdiff_t>(start.quads),
+                             all.deletions.begin() + static_cast<std::ptrdiff_t>(end.quads));
     piece.endsBlock = end.endsBlock;
     piece.place.file = all.place.file;
     piece.place.line = end.line;
@@ -93,6 +96,7 @@ void Pieces::add(const parser::Piece& piece) {
   all_.text += piece.text;
   all_.terms.insert(all_.terms.end(), piece.terms.begin(), piece.terms.end());
   all_.quads.insert(all_.quads.end(), piece.quads.begin(), piece.quads.end());
+  all_.deletions.insert(all_.deletions.end(), piece.deletions.begin(), piece.deletions.end());
   all_.warnings.insert(all_.warnings.end(), piece.warnings.begin(), piece.warnings.end());
   if (all_.place.file.empty()) all_.place.file = piece.place.file;
   ends_.push_back(

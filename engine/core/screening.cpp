@@ -102,8 +102,8 @@ void Screening::admit(std::span<const Quad> quads, const std::vector<Quad>* dele
   if (!isPatch && !policy.policy.has(Policy::Operation::Add)) return;
   const bool isEvent = !isPatch && !policy.isBackground;
   const Timeline& timeline = runtime_.timeline;
-  const std::optional<Nanoseconds> time =
-      isEvent && runtime_.time.isUsed ? timeline.stamps.stampOf(quads).time : std::nullopt;
+  const Stamps::Stamp stamp = isEvent && runtime_.time.isUsed ? timeline.stamps.stampOf(quads) : Stamps::Stamp{};
+  const std::optional<Nanoseconds>& time = stamp.time;
   if (time) expireBy(*time);
   if (!changed_.empty()) settle();
 

@@ -294,7 +294,9 @@ Value Evaluator::unary(Op op, const Value& argument) {
     case Op::Subject: return argument.isTriple() ? terms_[argument.parts()[kSubject]] : Value{};
     case Op::Predicate: return argument.isTriple() ? terms_[argument.parts()[kPredicate]] : Value{};
     case Op::Object: return argument.isTriple() ? terms_[argument.parts()[kObject]] : Value{};
-    case Op::Ebv: return argument.type == Type::Invalid ? Value{} : valueOf(effectiveBoolean(argument));
+    case Op::Ebv:
+      return argument.type == Type::Invalid || argument.type == Type::LangString ? Value{}
+                                                                                 : valueOf(effectiveBoolean(argument));
     case Op::Plus:
     case Op::Minus:
     case Op::Abs:

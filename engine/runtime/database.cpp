@@ -118,7 +118,9 @@ void Database::transferQuads(Archive& archive) {
     return;
   }
   store.forEachRow([&](RowId row) {
-    if (!store[row].has(flag::kAsserted) || store[row].space == Space::System) return;
+    // In format 1, weir:violations was a graph like any other.
+    const bool isOwn = store[row].space == Space::System && store[row].quad[kGraph] != id::kViolations;
+    if (!store[row].has(flag::kAsserted) || isOwn) return;
     archive.pass(true);
     archive.terms(store[row].quad);
     archive.pass(expiry.deadlineOf(row));

@@ -79,8 +79,11 @@ void LatestUnits::release(Units::iterator unit) {
 }
 
 void LatestUnits::addLastClaims(const Unit& unit, std::vector<RowId>& out) const {
+  // A unit may have a quad twice.
+  std::map<RowId, std::uint32_t> own;
   for (const Claim claim : unit.claims) {
-    if (isInForce(claim) && claims_[claim.row].count == 1 && !database_.store[claim.row].has(flag::kExpiring))
+    if (isInForce(claim) && ++own[claim.row] == claims_[claim.row].count &&
+        !database_.store[claim.row].has(flag::kExpiring))
       out.push_back(claim.row);
   }
 }

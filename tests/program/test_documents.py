@@ -27,12 +27,13 @@ class Documents(ServerTest):
         words = re.search(r"^scripts/run serve (.*)", (ROOT / "README.md").read_text(), re.M)[1].replace("examples", f"{ROOT}/examples")
         self.assertIn("annotate", self.serve(*words.split()).call("GET", "/rules"))
 
-    def test_tutorial(self):
-        steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / "docs/tutorial.md").read_text(), re.S)
-        self.assertGreater(len(steps), 5)
-        for command, expected in steps:
-            run = shell(f"set -e; exec 2>&1\n{command}", self.folder)
-            self.assertEqual((run.returncode, run.stdout.decode().split()), (0, expected.split()), command)
+    def test_the_pages_with_commands(self):
+        for page, count in ("tutorial", 6), ("shapes", 4), ("rdf12", 1), ("changes", 2):
+            steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / f"docs/{page}.md").read_text(), re.S)
+            self.assertGreaterEqual(len(steps), count)
+            for command, expected in steps:
+                run = shell(f"set -e; exec 2>&1; export LC_ALL=C\n{command}", self.folder)
+                self.assertEqual((run.returncode, run.stdout.decode().split()), (0, expected.split()), command)
 
     def test_recipes(self):
         steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / "docs/recipes.md").read_text(), re.S)

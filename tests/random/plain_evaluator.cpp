@@ -247,6 +247,7 @@ Id PlainEvaluator::aggregate(const ast::Expression& call, const Scope& scope) {
   std::string text;
   Id sum = number(0);
   for (std::size_t i = 0; i < all.size(); ++i) {
+    if (call.op == Op::GroupConcat && terms_[all[i]].isTriple()) return id::kUnbound;
     text.append(i > 0 ? call.term.text : "").append(terms_[all[i]].text());
     sum = apply(Op::Add, sum, all[i]);
   }

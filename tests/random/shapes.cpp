@@ -77,6 +77,10 @@ TEST_CASE("SHACL rules leave what they conclude from scratch") {
   for (unsigned seed = 0; seed < seedCount(50); ++seed) {
     ShapeGenerator generator(seed);
     const std::string shapes = generator.text('R', 2);
+    // A rule that negates every property negates its own conclusions, and is refused.
+    if (mentions(shapes.substr(shapes.find("sh:rule")), "?p ?o") ||
+        mentions(shapes.substr(shapes.find("sh:rule")), "sh:closed"))
+      continue;
     Harness standing;
     loadShapes(standing, shapes);
     std::map<std::string, Triples> graphs{{"", {}}, {":g", {}}};
