@@ -37,7 +37,11 @@ std::vector<Id> Constraints::propertyShapesOf(Id shape) {
     const Id inner = graph_.shapeIn(*property);
     const bool isMissing = graph_[inner].type == Type::Iri && graph_.about(inner).empty();
     if (isMissing || graph_.isTrue(inner, "deactivated")) continue;
-    if (graph_.one(inner, "path") == nullptr) graph_.fail(*property, "the value of sh:property needs sh:path");
+    if (graph_.one(inner, "path") == nullptr) {
+      // GS1's shapes for EPCIS do this, and there is no doubt what they mean.
+      if (!graph_.isInstance(inner, graph_.sh("NodeShape"))) graph_.fail(*property, "the value of sh:property needs sh:path");
+      graph_.warn(*property, fmt::format("{} has no sh:path, so it is applied to each value node; write sh:node", graph_.nameOf(inner)));
+    }
     properties.push_back(inner);
   }
   return properties;
@@ -140,12 +144,15 @@ void Constraints::refuseRecursion(Parameter negating, Id shape) {
   }
 }
 
-void Constraints::writeFailures(const Scope& scope, const std::string& fails) {
-  const std::string head = fmt::format("?this {} true", fails);
+void Constraints::writeFailures(const Scope& scope, const Referred& referred) {
+  const std::string head = fmt::format("?this {} true", referred.fails);
   for (const Check& check : checksOf(scope))
     rules_.add(scope.name + "/" + check.name, head, check.pattern(), check.prologue);
-  if (!scope.path) return;
   for (const Id property : propertyShapesOf(scope.shape)) {
+    if (!scope.path && graph_.one(property, "path") != nullptr) {
+      writeFailures(scopeOf(property, referred.asked), referred);
+      continue;
+    }
     rules_.add(scope.name + "/property", head,
                scope.withValues() + conformance(property, scope.withValues(), "?value").fails);
   }
@@ -156,10 +163,7 @@ void Constraints::finish() {
     const Id shape = unwritten_.back();
     unwritten_.pop_back();
     const Referred& own = referred_.at(shape);
-    const Scope scope = scopeOf(shape, own.asked);
-    writeFailures(scope, own.fails);
-    for (const Id property : scope.path ? std::vector<Id>() : propertyShapesOf(shape))
-      writeFailures(scopeOf(property, own.asked), own.fails);
+    writeFailures(scopeOf(shape, own.asked), own);
   }
   std::string classes;
   for (const Id type : std::exchange(classes_, {})) classes += graph_.code(type) + " ";

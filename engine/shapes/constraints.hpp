@@ -45,7 +45,7 @@ class Constraints {
   std::optional<std::string> inlined(Id shape, const std::string& variable, int depth);
   std::optional<std::string> inlinedLogic(Parameter parameter, const std::string& variable, int depth);
   std::string isInstance(const std::string& variable, Id type);
-  void writeFailures(const Scope& scope, const std::string& fails);
+  void writeFailures(const Scope& scope, const Referred& referred);
   void refuseRecursion(Parameter negating, Id shape);
   // core_checks.cpp
   std::optional<Check> checkOf(Parameter parameter, const Scope& scope);

@@ -97,7 +97,13 @@ void ResultRules::write(Id shape, const std::string& focus, const Route& route) 
   for (const Check& check : constraints_.checksOf(scope)) writeResult(scope, check, way);
   const std::vector<Id> properties = constraints_.propertyShapesOf(shape);
   if (!scope.path) {
-    for (const Id property : properties) write(property, own, way);
+    for (const Id property : properties) {
+      if (!open_.contains(property)) {
+        write(property, own, way);
+      } else {
+        rules_.add(scope.name + "/property", fmt::format("?this {} true", open_.at(property)), scope.focus);
+      }
+    }
   } else if (!properties.empty()) {
     writeNested(scope, properties, way);
   }
