@@ -123,7 +123,10 @@ StateMachine::Outcome DurableEngine::apply(Command& command, const Pieces& piece
   try {
     outcome = machine_->apply(command, pieces);
   } catch (...) {
-    if (!machine_->isSpoilt() && engine().runtime().executor.firings != firings) discardResults();
+    // Posts share a transaction, but one that is refused has made no step.
+    const bool hasPatches = outbox_ && outbox_->wantsSteps() && command.kind != Command::Kind::Events &&
+                            command.kind != Command::Kind::Background;
+    if (!machine_->isSpoilt() && (hasPatches || engine().runtime().executor.firings != firings)) discardResults();
     throw;
   }
   hasChanges_ = true;

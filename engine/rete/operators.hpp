@@ -24,7 +24,8 @@ class Tally {
     const RowId row = table_.obtain(cells);
     Table::Counts& counts = table_.change(row);
     assert(counts.after == 0 || counts.after == shown(counts.holds));
-    const bool wasHidden = counts.after == 0 && counts.holds > 0;
+    // A row may lose its last derivation and gain another in one round, and that one may rest on the row itself.
+    const bool wasHidden = counts.after == 0 && (counts.holds > 0 || counts.before > 0);
     counts.holds += count;
     if (overDeletes && (count < 0 || wasHidden)) {
       counts.after = 0;

@@ -29,9 +29,10 @@ Expression apply(Op op, Expression left, Expression right) {
 
 Expression Grammar::condition(Expression operand) const {
   const Op op = operand.op;
-  const bool mayBeIllTyped = op <= Op::Call || op == Op::If || op == Op::Coalesce || op == Op::StrDt ||
-                             op == Op::Object || op == Op::Previous || isAggregate(op);
-  return in_.declaresVersion12() && mayBeIllTyped ? apply(Op::Ebv, std::move(operand)) : operand;
+  // The planner looks into tests and calls, whose values mean the same in both versions.
+  const bool isTest = (op >= Op::Call && op <= Op::In) || op == Op::Exists || op == Op::Bound ||
+                      (op >= Op::SameTerm && op <= Op::IsNumeric) || (op >= Op::StrStarts && op <= Op::Contains);
+  return in_.declaresVersion12() && !isTest ? apply(Op::Ebv, std::move(operand)) : operand;
 }
 
 Expression Grammar::expression() {

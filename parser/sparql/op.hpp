@@ -19,7 +19,7 @@ enum class Op : std::uint8_t {
   Year, Month, Day, Hours, Minutes, Seconds, Timezone, Tz,
   Md5, Sha1, Sha256, Sha384, Sha512,
   IsTriple, Subject, Predicate, Object, Triple, HasLang, HasLangDir, LangDir, StrLangDir,
-  Ebv,  // the effective boolean value as SPARQL 1.2 has it, where an ill-typed literal is an error and not false
+  Ebv,  // the effective boolean value as SPARQL 1.2 has it, which is an error for an ill-typed or a tagged literal
   Previous,
   Rand, Uuid, StrUuid, BNode, Now,
   Count, Sum, Min, Max, Avg, Sample, GroupConcat, First, Last,

@@ -79,7 +79,7 @@ bool Grammar::graphPatternNotTriples(Pattern& element) {
     graphGraphPattern(element);
   } else if (in_.accept("FILTER")) {
     element.kind = Kind::Filter;
-    element.expression = std::make_shared<const ast::Expression>(constraint());
+    element.expression = std::make_shared<const ast::Expression>(condition(constraint()));
   } else if (in_.accept("BIND")) {
     bind(element);
   } else if (in_.accept("VALUES")) {
@@ -241,7 +241,7 @@ void Grammar::solutionModifiers(ast::Select& query) {
   sawAggregate_ = false;
   if (in_.accept("HAVING")) {
     do {
-      query.having.push_back(constraint());
+      query.having.push_back(condition(constraint()));
     } while (atConstraint());
   }
   if (in_.accept("ORDER")) {

@@ -21,7 +21,7 @@ std::string digestOf(std::string_view text, Syntax syntax, std::size_t chunk) {
 /// What is read must be UTF-8, and must not depend on how the bytes arrive.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  for (const Syntax syntax : {Syntax::TriG, Syntax::Turtle, Syntax::NQuads, Syntax::NTriples}) {
+  for (const Syntax syntax : {Syntax::TriG, Syntax::Turtle, Syntax::NQuads, Syntax::NTriples, Syntax::Patch}) {
     const std::string digest = digestOf(text, syntax, SIZE_MAX);
     if (!isValidUtf8(digest) || digest != digestOf(text, syntax, 1 + size % 5)) std::abort();
   }

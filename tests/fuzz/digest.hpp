@@ -19,6 +19,14 @@ class ChoppedSource final : public parser::ByteSource {
   std::size_t most_;
 };
 
+inline std::string spellingOf(const parser::Piece& piece, parser::Piece::Index index) {
+  const parser::Piece::Term& term = piece.terms.at(index);
+  if (term.kind != parser::TermKind::Triple) return std::string(piece.textOf(term));
+  std::string text;
+  for (const parser::Piece::Index part : piece.partsOf(term)) text += spellingOf(piece, part);
+  return text;
+}
+
 /// The whole blocks of a text, and a mark for each error.
 inline std::string digestOf(parser::PieceReader& reader) {
   std::string digest;
@@ -35,7 +43,7 @@ inline std::string digestOf(parser::PieceReader& reader) {
     }
     for (const parser::Piece::Quad& quad : piece.quads) {
       for (const parser::Piece::Index term : {quad.subject, quad.predicate, quad.object})
-        block += piece.textOf(piece.terms.at(term));
+        block += spellingOf(piece, term);
     }
     if (piece.endsBlock) digest += std::exchange(block, {});
   }

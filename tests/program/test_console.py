@@ -182,6 +182,41 @@ class Features(ConsoleTest):
         page.shows("#request-message", "Ended request 1.")
         self.assertEqual(json.loads(server.call("GET", "/requests")), [])
 
+    def test_shapes_and_their_violations(self):
+        server = self.serve()
+        server.post(":p1 a :Pump .")
+        page = self.browse(server.url)
+        self.assertFalse(page.is_visible("#violations-tab"))
+        page.click("#shapes-tab")
+        page.click("#load-shapes")
+        page.shows("#shapes-message", 'Loaded "shapes"')
+        page.click("#violations-tab")
+        page.shows("#violations", "at least 1 value")
+        self.assertEqual(page.cells("#violations")[1][:5], [":p1", ":serial", "", "at least 1 value", "sh:Violation"])
+        page.photograph("shapes")
+        server.post(":p1 :serial 1 .")
+        page.shows("#violation-count", "The data conforms.")
+        page.write("shapes", page.editor("shapes").replace("minCount 1", "minCount 'one'"))
+        page.click("#load-shapes")
+        page.shows("#shapes .remark", "sh:minCount must be an integer")
+        page.click("#shape-files button")
+        page.agree("discards them")
+        page.wait("$('#shapes .CodeMirror').CodeMirror.getValue()", lambda text: "minCount 1" in text)
+        page.click("#unload-shapes")
+        page.shows("#shape-files", "No shapes are loaded.")
+        page.wait("$('#violations-panel').hidden")
+
+    def test_triple_terms_are_shown_whole(self):
+        server = self.serve()
+        server.post(":a :says <<( :b :p 'x y'@ar--rtl )>> .")
+        page = self.browse(server.url)
+        page.click("#query-tab")
+        for query in "SELECT *", "CONSTRUCT WHERE":
+            page.write("query", query + " { ?s ?p ?o }")
+            page.click("#run")
+            page.shows("#answer", "?o" if "*" in query else "object")
+            self.assertEqual(page.cells("#answer")[1][2], '<<( <http://example.org/b> <http://example.org/p> "x y"@ar--rtl )>>')
+
     def test_channels_have_rates_and_the_network_zooms(self):
         server = self.serve("--rdf-operations=event")
         server.put("loop", "# @name again\nDELETE { GRAPH :alarms { ?r :seen true } } INSERT { GRAPH :alarms { ?r :done true } } WHERE { GRAPH :alarms { ?r :seen true } }")

@@ -4,13 +4,14 @@ import json
 import re
 import unittest
 
-import rdflib
-import rdflib.compare
-
 from mosquittos import MOSQUITTO, Mosquitto
 from serving import ServerTest, until
 from support import PREFIX, skip_all
 from test_remote import Web
+
+# serving has put Debian's packages on the path.
+import rdflib
+import rdflib.compare
 
 EX = "http://example.org/"
 VOCABULARY = {"@vocab": EX, "@base": EX}

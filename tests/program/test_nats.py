@@ -52,6 +52,18 @@ class NatsTest(ServerTest):
 
 
 class Output(NatsTest):
+    def test_triple_terms_and_patches_pass_through_a_broker(self):
+        broker = Broker(self)
+        broker.stream("in")
+        broker.stream("log")
+        self.weir("publish", f"--to={broker.url}/in", "-i", self.write("e.ttl", ":s :p <<( :a :b 'c'@ar--rtl )>> ."))
+        first = self.worker(f"--input={broker.url}/in", f"--patch-output={broker.url}/log", state="first")
+        second = self.worker(f"--input={broker.url}/log", state="second")
+        until(lambda: second.count("all") == 1, "the patch")
+        self.assertEqual(second.results("all")[0]["bindings"]["o"]["value"]["object"]["its:dir"], "rtl")
+        first.update("CLEAR DEFAULT")
+        until(lambda: second.query("SELECT * { ?s ?p ?o }") == [], "the deletion")
+
     def test_a_result_that_is_never_taken_is_set_aside(self):
         broker = Broker(self, "max_payload: 8192")
         for number, (settings, size, reason) in enumerate((({"max_msg_size": 4096}, 5000, "message size exceeds maximum allowed"), ({}, 8190, "max_payload of 8192"),

@@ -197,7 +197,7 @@ class Secrets(RemoteTest):
         service = f"SELECT * {{ SERVICE <http://{host}/> {{ ?s ?p ?o }} }}"
         for status, *options in ((1, "-i", f"http://{host}/d"), (1, allow, "-i", f"http://{host}/d"), (1, allow, "-r", f"http://{host}"),
                                  (1, allow, "-i", "http://reader:open/sesame@127.0.0.1/d"), (2, f"http://{host}/d"), (2, "-i", f"other://{host}/d"),
-                                 (2, "serve", f"--select-output=http://{host}/d"), (2, "-i", "nats://reader:sesame,x@127.0.0.1/d"),
+                                 (2, "serve", f"--late-output=http://{host}/d"), (2, "-i", "nats://reader:sesame,x@127.0.0.1/d"),
                                  (1, allow, "-q", self.write("a.rq", service)), (1, "-q", self.write("b.rq", service.replace("?o }", "}"))),
                                  (0, "explain", "-r", self.write("c.rq", service.replace("{ SERVICE", "{ ?s :p ?v SERVICE"))), (0, "explain", "--pass=all", "-r", "c.rq"),
                                  (0, "-r", "c.rq", "--why-not=c"),

@@ -106,6 +106,11 @@ class Shapes(ServerTest):
         self.assertEqual(self.concluded(shapes % 2, data, query), [":a,own", ":b,usual", ":c,unknown"])
         self.assertEqual(self.concluded(shapes % 0, data, query), [":a,own", ":b,unknown", ":b,usual", ":c,unknown"])
 
+    def test_a_conclusion_in_a_named_graph_does_not_support_itself_when_the_background_goes(self):
+        shapes = ":S sh:targetSubjectsOf :t ; sh:rule [ sh:construct 'CONSTRUCT { $this :q ?v } { $this :q ?v FILTER NOT EXISTS { ?v :p ?x } }' ] ."
+        deletion = self.write("u.ru", "DELETE DATA { :b :q 1 }")
+        self.assertEqual(self.concluded(shapes, ":b :q 1 . :g { :b :t 1 }", "SELECT ?v { GRAPH :g { :b :q ?v } }", "-u", deletion), [])
+
     def test_node_expressions(self):
         data = ":a a :Pump ; :p 1, 2, :x ; :q 2, 3 ; :side 9 ."
         for expression, values in [("[ sh:union ([ sh:path :p ] [ sh:path :q ]) ]", ["1", "2", "3", ":x"]),

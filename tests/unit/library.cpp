@@ -122,6 +122,46 @@ TEST_CASE("JSON and JSON-LD are pushed under their options") {
   CHECK_MENTIONS(errorOf([&] { Engine(Options{.contexts = {{"urn:c", context + "x"}}}); }), "Options::contexts");
 }
 
+TEST_CASE("triple terms and directions go in and come out as terms") {
+  const Term arabic{Term::Kind::Literal, "a\n\"", "http://www.w3.org/1999/02/22-rdf-syntax-ns#dirLangString",
+                    "ar--rtl"};
+  const Term p = Term::iri("urn:p");
+  const Term inner = Term::triple(Term::blank("b"), p, arabic);
+  const Term outer = Term::triple(p, p, inner);
+  CHECK(outer.parts()[2] == inner);
+  CHECK(inner.parts() == std::array{Term::blank("b"), p, arabic});
+  CHECK(arabic.direction() == "rtl");
+  Engine engine;
+  engine.push({{Term::blank("b"), p, outer, {}}});
+  const Result result = engine.query("SELECT ?t ?o { ?b ?p ?t, <<( ?p ?p <<( ?b ?p ?o )>> )>> }");
+  CHECK(result.rows == std::vector<Row>{{outer, arabic}});
+  CHECK_MENTIONS(errorOf([&] { Term::triple(inner, p, p); }), "allowed as a subject");
+  CHECK_MENTIONS(errorOf([&] { p.parts(); }), "is not a triple term");
+  CHECK_MENTIONS(errorOf([&] {
+                   engine.push({{p, p, {Term::Kind::Triple, "<<( <urn:p> )>>", {}, {}}, {}}});
+                 }),
+                 "a predicate");
+}
+
+TEST_CASE("shapes are loaded, replaced and unloaded") {
+  const std::string shape =
+      kPrologue + "PREFIX sh: <http://www.w3.org/ns/shacl#> :S sh:targetSubjectsOf :p ; sh:nodeKind ";
+  Engine engine(Options{.rejectsViolations = true});
+  engine.push(kPrologue + ":a :p 1 .");
+  engine.loadShapes("s", shape + "sh:BlankNode .");
+  CHECK(linesOf(engine.violations()).size() == 1);
+  CHECK_MENTIONS(errorOf([&] {
+                   engine.push({{Term::iri("urn:b"), Term::iri("http://example.org/p"), Term::literal("x"), {}}});
+                 }),
+                 "<urn:b>: expected a blank node");
+  CHECK_MENTIONS(errorOf([&] { engine.loadShapes("s", shape + "1 ."); }), "s:2:");
+  CHECK(linesOf(engine.violations()).size() == 1);
+  engine.loadShapes("s", shape + "sh:IRI .");
+  CHECK(engine.violations().rows.empty());
+  engine.unloadShapes("s");
+  CHECK_MENTIONS(errorOf([&] { engine.unloadShapes("s"); }), "no shapes named");
+}
+
 TEST_CASE("a braced list of strings is still a command line") {
   const std::string policy = "--rdf-operations=event";
   for (Engine& engine : std::array{Engine({policy}), Engine({policy, "--changes"}), Engine{{"-E", "rdf", policy}}}) {

@@ -15,7 +15,8 @@ PREFIX sh: <http://www.w3.org/ns/shacl#>
   sh:property [ sh:path :serial ; sh:minCount 1 ] .
 `;
 
-const shapesPath = (name) => `shapes/${encodeURIComponent(name)}`;
+/** @param {string} name */
+export const shapesPath = (name) => `shapes/${encodeURIComponent(name)}`;
 const chosenName = () => $("shapes-name").value.trim() || "shapes";
 
 export function startShapes() {

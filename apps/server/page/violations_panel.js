@@ -1,14 +1,26 @@
 // The validation results that hold now. The tab is there while shapes are loaded.
-import { patiently, requestJson } from "./api.js";
+import { patiently, request, requestJson } from "./api.js";
 import { $, fill, setText, tableRow } from "./dom.js";
 import { onStatus, refresh } from "./monitor.js";
-import { recall } from "./storage.js";
+import { shapesPath } from "./shapes_panel.js";
 import { showTab } from "./tabs.js";
 import { prefixesIn, termText } from "./terms.js";
 import { counted } from "./words.js";
 
 const MOST_SHOWN = 500;
 const PROSE = ["expected", "message"];
+
+let known = { names: null, prefixes: null };
+
+/** Those of the loaded shapes, which are read again when there are others or the tab is shown. */
+async function prefixesOf(shapes) {
+  if (known.names !== JSON.stringify(shapes)) {
+    let texts = "";
+    for (const name of shapes) texts += (await request(shapesPath(name), patiently())).text.concat("\n");
+    known = { names: JSON.stringify(shapes), prefixes: prefixesIn(texts) };
+  }
+  return known.prefixes;
+}
 
 /** @param {import("./types.js").Status} status */
 async function poll({ shapes }) {
@@ -20,7 +32,7 @@ async function poll({ shapes }) {
   const rows = results.bindings.slice(0, MOST_SHOWN);
   const count = results.bindings.length > MOST_SHOWN ? `More than ${MOST_SHOWN} results` : counted(rows.length, "result");
   setText($("violation-count"), rows.length === 0 ? "The data conforms." : `${count}.`);
-  const prefixes = prefixesIn(`PREFIX sh: <http://www.w3.org/ns/shacl#>\n${recall("shapes", "")}`);
+  const prefixes = await prefixesOf(shapes);
   const cell = (row, name) => {
     if (row[name] === undefined) return "";
     return PROSE.includes(name) || (name === "path" && row[name].type === "literal") ? row[name].value : termText(row[name], prefixes);
@@ -29,6 +41,9 @@ async function poll({ shapes }) {
 }
 
 export function startViolations() {
-  $("violations-panel").addEventListener("show", refresh);
+  $("violations-panel").addEventListener("show", () => {
+    known.names = null;
+    refresh();
+  });
   onStatus(poll);
 }
