@@ -39,8 +39,10 @@ std::vector<Id> Constraints::propertyShapesOf(Id shape) {
     if (isMissing || graph_.isTrue(inner, "deactivated")) continue;
     if (graph_.one(inner, "path") == nullptr) {
       // GS1's shapes for EPCIS do this, and there is no doubt what they mean.
-      if (!graph_.isInstance(inner, graph_.sh("NodeShape"))) graph_.fail(*property, "the value of sh:property needs sh:path");
-      graph_.warn(*property, fmt::format("{} has no sh:path, so it is applied to each value node; write sh:node", graph_.nameOf(inner)));
+      if (!graph_.isInstance(inner, graph_.sh("NodeShape")))
+        graph_.fail(*property, "the value of sh:property needs sh:path");
+      graph_.warn(*property, fmt::format("{} has no sh:path, so it is applied to each value node; write sh:node",
+                                         graph_.nameOf(inner)));
     }
     properties.push_back(inner);
   }
@@ -121,6 +123,18 @@ Constraints::Conformance Constraints::conformance(Id shape, const std::string& p
   rules_.add(graph_.nameOf(shape) + "/asked", fmt::format("{} {} true", variable, entry->second.asked), pattern);
   const std::string fails = fact(variable, entry->second.fails);
   return {"FILTER NOT EXISTS { " + fails + "} ", fails};
+}
+
+std::string Constraints::settledConformance(Id shape, const std::string& pattern, const std::string& variable) {
+  std::string holds = conformance(shape, pattern, variable).holds;
+  if (inlined(shape, variable, 0)) return holds;
+  Referred& referred = referred_.at(shape);
+  if (referred.conforms.empty()) {
+    referred.conforms = rules_.fresh("conforms");
+    rules_.add(graph_.nameOf(shape) + "/conforms", fmt::format("{} {} true", variable, referred.conforms),
+               fact(variable, referred.asked) + holds);
+  }
+  return fact(variable, referred.conforms);
 }
 
 void Constraints::refuseRecursion(Parameter negating, Id shape) {

@@ -29,6 +29,9 @@ class Constraints {
     std::string fails;
   };
   Conformance conformance(Id shape, const std::string& pattern, const std::string& variable);
+  /// The same as its `holds`, for a rule whose conclusions may bring more nodes to check. A node seems to conform until
+  /// its failures are derived. That must not reach such a conclusion, which could then come and go for ever.
+  std::string settledConformance(Id shape, const std::string& pattern, const std::string& variable);
   /// A pattern that binds ?class to the subclasses of a class, and to that itself.
   std::string subclassesOf(Id type);
   /// Writes the rules of the shapes that have been referred to.
@@ -38,6 +41,7 @@ class Constraints {
   struct Referred {
     std::string asked;
     std::string fails;
+    std::string conforms = {};
   };
   using Parameter = const Statement&;
 

@@ -107,7 +107,7 @@ void Inference::translate(Rule& rule) {
   std::string conditions;
   for (const Statement* condition : graph_.all(rule.node, "condition")) {
     for (const Statement* shape : graph_.isList(condition->object) ? graph_.members(*condition) : Statements{condition})
-      conditions += constraintsAt(rule.order).conformance(graph_.shapeIn(*shape), focus, "?this").holds;
+      conditions += constraintsAt(rule.order).settledConformance(graph_.shapeIn(*shape), focus, "?this");
   }
   rule.body = "{ " + focus + conditions + "} ";
   if (rule.query) return translateConstruct(rule, *rule.query);

@@ -49,7 +49,7 @@ std::string Inference::evaluate(const Statement& expression, Order order, std::s
       body += fmt::format("{} {} {} . ", input, PropertyPath::of(*path, graph_).code(graph_), output);
     } else {
       body += fmt::format("BIND ({} AS {}) ", input, output);
-      body += constraintsAt(order).conformance(graph_.shapeIn(*filter), body, output).holds;
+      body += constraintsAt(order).settledConformance(graph_.shapeIn(*filter), body, output);
     }
     return output;
   }

@@ -100,6 +100,22 @@ TEST_CASE("SHACL rules leave what they conclude from scratch") {
   }
 }
 
+TEST_CASE("a focus node that a rule concludes, and that fails the rule's condition, settles") {
+  for (const std::string subject :
+       {"[ sh:path :q ] ; sh:condition :Small", "[ sh:path :q ; sh:nodes [ sh:filterShape :Small ] ]"}) {
+    Harness harness;
+    loadShapes(harness,
+               ":S sh:targetSubjectsOf :t ; sh:property [ sh:path :p ; sh:minCount 1 ] ; "
+               "sh:rule [ sh:predicate :t ; sh:object 1 ; sh:subject " +
+                   subject +
+                   " ], [ sh:subject sh:this ; sh:predicate :q ; sh:object [ sh:path [ sh:oneOrMorePath :p ] ] ] . "
+                   ":Small sh:property [ sh:path :q ; sh:lessThan :q ] .");
+    harness.update("INSERT DATA { :a :t 1 ; :p :c . :c :q :c }");
+    CHECK(harness.query("SELECT ?s { ?s :t 1 }").sorted() == Lines{":a", ":c"});
+    CHECK(resultsIn(harness, "").size() == 1);
+  }
+}
+
 TEST_CASE("a unit is rejected just if it would bring a violation, and then leaves no trace") {
   const std::vector<std::vector<std::string>> policies{
       {}, {"--rdf-operations=event"}, {"--ttl=3s"}, {"--latest-by=http://example.org/key"}};

@@ -12,6 +12,8 @@ namespace {
 
 std::string innermostFirst(const std::string& closers) { return {closers.rbegin(), closers.rend()}; }
 
+bool endsElement(int c) { return c == ',' || c == ']'; }
+
 }  // namespace
 
 Splitter::Splitter(std::unique_ptr<parser::ByteSource> source, const std::string& name, Options options)
@@ -164,9 +166,12 @@ void Splitter::readValue() {
   taken_ = frame.end;
   // Text that is not JSON at all gets one error for each line, and not for each word.
   const char first = framer_.held()[0];
-  isBroken_ = !isInArray_ && first != '{' && first != '[';
-  parse(framer_.held().substr(0, frame.end));
-  isBroken_ = false;
+  try {
+    parse(framer_.held().substr(0, frame.end));
+  } catch (const parser::SyntaxError&) {
+    isBroken_ = first != '{' && first != '[' && !(isInArray_ && endsElement(framer_.at(skipSpace(frame.end))));
+    throw;
+  }
 }
 
 void Splitter::readHead(std::size_t length) {
