@@ -25,7 +25,7 @@ std::string messageOf(const Value& message, const ShapesGraph& graph) {
     rest.remove_prefix(close + 1);
   }
   if (parts.empty()) return graph.code(message.id);
-  const std::string text = fmt::format("CONCAT({}, {})", fmt::join(parts, ", "), quoted(rest));
+  std::string text = fmt::format("CONCAT({}, {})", fmt::join(parts, ", "), quoted(rest));
   if (message.type != Type::LangString) return text;
   return fmt::format("STRLANG({}, {})", text, quoted(languageAndDirection(graph[message.tag].text()).first));
 }

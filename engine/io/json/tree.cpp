@@ -133,7 +133,7 @@ class Tree::Builder {
     std::string_view last = values_[own].source;
     for (auto result : value.get_array()) {
       simdjson::ondemand::value element;
-      if (failed(std::move(result).get(element))) failAfter(last, values_[own].size == 0, false);
+      if (failed(result.get(element))) failAfter(last, values_[own].size == 0, false);
       last = add(element).source;
       ++values_[own].size;
     }

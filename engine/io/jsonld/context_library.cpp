@@ -8,6 +8,7 @@
 
 #include "engine/io/http_client.hpp"
 #include "engine/io/jsonld/context_cache.hpp"
+#include "parser/error.hpp"
 
 namespace weir::engine::jsonld {
 

@@ -30,6 +30,14 @@ int valueOf(std::string_view digits) {
   return value;
 }
 
+/// The form that most streams have, which needs no rewriting.
+bool isZonedDateTime(std::string_view text) {
+  constexpr std::size_t kShortest = 20;
+  if (text.size() < kShortest || text[4] != '-' || text[10] != 'T') return false;
+  const char sign = text[text.size() - 6];
+  return (text.back() == 'Z' || sign == '+' || sign == '-') && decodeLiteral(text, id::kDateTime).type != Type::Invalid;
+}
+
 /// Reads a date, and then perhaps a time of day and a zone. Each function returns whether its part was there.
 class TimeReader {
  public:
@@ -270,6 +278,12 @@ class TimeReader {
 std::optional<Cell> readTime(std::string_view text, DateOrder order, Expected expected) {
   constexpr std::size_t kShortestDate = 6;
   if (text.size() < kShortestDate || std::none_of(text.begin(), text.end(), parser::isDigit)) return {};
+  if (isZonedDateTime(text)) {
+    Cell cell{Cell::Kind::Time};
+    cell.text = text;
+    cell.type = "dateTime";
+    return cell;
+  }
   return TimeReader(text, order, expected).read();
 }
 
