@@ -1,7 +1,9 @@
 """Starting servers and talking to them."""
+import contextlib
 import http.client
 import json
 import os
+import random
 import re
 import signal
 import socket
@@ -14,11 +16,15 @@ from support import PREFIX, WEIR, ProgramTest
 
 # Debian's Python packages, in case the interpreter is another.
 sys.path.append("/usr/lib/python3/dist-packages")
+PORTS = iter(random.sample(range(10000, 32000), 5000))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """One below those that the kernel hands out, so that nothing takes it while its server is down."""
+    for port in PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def until(condition, what, seconds=120):
