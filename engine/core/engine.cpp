@@ -75,12 +75,14 @@ void Engine::addPrefix(const std::string& prefix, const std::string& iri) {
 }
 
 Attachment Engine::attach(ResultSink& sink) {
+  if (sink.wantsSteps()) runtime_.database.addReaders();
   runtime_.database.reportsSteps = runtime_.database.reportsSteps || sink.wantsSteps();
   return Attachment::to(sinks_, &sink);
 }
 
 Attachment Engine::trace(Tracer& tracer) {
   assert(runtime_.database.agenda.tracer == nullptr);
+  runtime_.database.addReaders();
   runtime_.database.agenda.tracer = &tracer;
   return Attachment([this] { runtime_.database.agenda.tracer = nullptr; });
 }

@@ -109,6 +109,7 @@ std::vector<Quad> Engine::loadDocument(const std::string& iri, Id graph) {
 }
 
 void Engine::match(const Quad& pattern, const std::function<void(const Quad&)>& visit) {
+  runtime_.database.wakeFor();
   Mask mask = 0;
   for (const Position position : {kSubject, kPredicate, kObject})
     mask |= pattern[position] != id::kUnbound ? bitOf(position) : 0;
@@ -119,6 +120,7 @@ void Engine::match(const Quad& pattern, const std::function<void(const Quad&)>& 
 }
 
 std::vector<Quad> Engine::quadsLike(const Quad& pattern) {
+  runtime_.database.wakeFor();
   Mask mask = 0;
   for (unsigned position = 0; position < pattern.size(); ++position)
     mask |= pattern[position] != id::kUnbound ? bitOf(position) : 0;
@@ -131,11 +133,13 @@ std::vector<Quad> Engine::quadsLike(const Quad& pattern) {
 }
 
 bool Engine::hasPredicate(Id predicate) {
+  runtime_.database.wakeFor();
   const Quad pattern{0, predicate, 0, id::kDefaultGraph};
   return runtime_.database.store.candidates(Space::Default, bitOf(kPredicate), pattern).count > 0;
 }
 
 std::vector<Quad> Engine::quads() {
+  runtime_.database.wakeFor();
   std::vector<Quad> all;
   for (const Space space : {Space::Default, Space::Named})
     addVisibleQuads(runtime_.database.store, space, id::kUnbound, all);

@@ -47,6 +47,7 @@ std::vector<Quad> assertedQuadsOf(Id graph, Store& store) {
 }  // namespace
 
 std::vector<Quad> Engine::quadsOf(const std::string& graph) {
+  runtime_.database.wakeFor();
   const Id name = wholeGraphNamed(graph, terms());
   Store& store = runtime_.database.store;
   std::vector<Quad> quads;

@@ -133,9 +133,13 @@ void Engine::select(const std::string& query, const std::function<void(const Rul
 }
 
 std::string Engine::proofOf(const Quad& quad, const TermWriter& writer) {
+  runtime_.database.wakeFor();
   return engine::proofOf(quad, runtime_.database, writer);
 }
 
-std::string Engine::whyNot(const ast::Rule& rule, const RuleFile& file) { return engine::whyNot(rule, file, runtime_); }
+std::string Engine::whyNot(const ast::Rule& rule, const RuleFile& file) {
+  runtime_.database.wakeFor(Readership::of(rule));
+  return engine::whyNot(rule, file, runtime_);
+}
 
 }  // namespace weir::engine

@@ -129,7 +129,9 @@ NetworkView::NetworkView(const Runtime& runtime, const Prefixes* prefixes, bool 
   }
   if (const Maintainer* maintainer = runtime.database.existingMaintainer()) {
     for (const auto& rule : maintainer->rules()) {
-      builder.addRule({rule->name(), rule->file, rule->origin, true, {}, rule->derivations}, rule->feeds);
+      builder.addRule({rule->name(), rule->file, rule->origin, true, {}, rule->derivations}, rule->feeds,
+                      rule->isAsleep ? std::vector<std::string>{"asleep until something reads what it concludes"}
+                                     : std::vector<std::string>{});
       rules.back().health = rule->health;
     }
   }

@@ -56,16 +56,33 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
     });
   }
   for (const auto& rule : std::span(rules_).subspan(first)) {
-    if (rule->isSuspended) continue;
-    const Branches source = linearised(*rule);
-    for (const Branch& branch : source) {
-      if (!rule->findings && branch.port == kShortcut && !branch.output[kPredicate].isVariable())
-        store_.flagNewRows(branch.output[kPredicate].term(), flag::kTransitive);
-    }
-    rule->feeds = network_.connect(source, *rule, rule->name());
+    if (!rule->isSuspended) rule->isAsleep ? sleepers_.push_back(rule.get()) : connect(*rule);
   }
   applySupports();
   chooseCopiedPredicates();
+}
+
+void Maintainer::connect(MaintainedRule& rule) {
+  const Branches source = linearised(rule);
+  for (const Branch& branch : source) {
+    if (!rule.findings && branch.port == kShortcut && !branch.output[kPredicate].isVariable())
+      store_.flagNewRows(branch.output[kPredicate].term(), flag::kTransitive);
+  }
+  rule.feeds = network_.connect(source, rule, rule.name());
+}
+
+bool Maintainer::wouldWake(const Readership& readers) const {
+  return std::ranges::any_of(sleepers_,
+                             [&](const MaintainedRule* rule) { return readers.sees(rule->dependencies, terms()); });
+}
+
+void Maintainer::wake(const Readership& readers) {
+  for (MaintainedRule* rule : sleepers_) {
+    rule->isAsleep = !readers.sees(rule->dependencies, terms());
+    if (!rule->isAsleep) connect(*rule);
+  }
+  std::erase_if(sleepers_, [](const MaintainedRule* rule) { return !rule->isAsleep; });
+  applySupports();
 }
 
 void Maintainer::checkInsteadOf(const std::string& file,
@@ -90,6 +107,7 @@ void Maintainer::disconnect(MaintainedRule& rule) {
 }
 
 void Maintainer::remove(const std::string& file) {
+  std::erase_if(sleepers_, [&](const MaintainedRule* rule) { return rule->file == file; });
   std::erase_if(rules_, [&](const std::unique_ptr<MaintainedRule>& rule) {
     if (rule->file == file) disconnect(*rule);
     return rule->file == file;

@@ -7,6 +7,7 @@
 
 #include "engine/maintenance/firing_guard.hpp"
 #include "engine/maintenance/linear_recursion.hpp"
+#include "engine/maintenance/readership.hpp"
 #include "engine/maintenance/strata.hpp"
 #include "engine/rete/network.hpp"
 #include "engine/ruleset/rule_health.hpp"
@@ -39,6 +40,7 @@ class MaintainedRule final : public RowConsumer {
   Origin origin;
   RuleHealth health;
   bool isSuspended = false;    ///< it did not settle, and is not in the network
+  bool isAsleep = false;       ///< it is @lazy, and not in the network until something could see its conclusions
   bool warnsOfLosses = false;  ///< of a conclusion that only maintained rules can see; until the first
 
  private:
@@ -63,6 +65,9 @@ class Maintainer final : private BatchConsumer {
   /// Throws what add() would after remove(file).
   void checkInsteadOf(const std::string& file, const std::vector<std::unique_ptr<MaintainedRule>>& rules) const;
   void remove(const std::string& file);
+  bool wouldWake(const Readership& readers) const;
+  /// Connects the sleeping rules whose conclusions those could see. A round must follow.
+  void wake(const Readership& readers);
   /// The rule's plan as the network gets it.
   Branches linearised(const MaintainedRule& rule) const {
     return rule.findings || rule.dependencies.isPerGraph ? rule.source : withLinearRecursion(rule.needed, links_);
@@ -103,6 +108,7 @@ class Maintainer final : private BatchConsumer {
   void copyAssertion(RowId row, Id working, bool isAsserted);
   void copyAssertions(const std::vector<RowId>& changed);
 
+  void connect(MaintainedRule& rule);
   void disconnect(MaintainedRule& rule);
   void suspendRunaway();
   bool enterLinks();
@@ -121,6 +127,7 @@ class Maintainer final : private BatchConsumer {
   Network network_;
   LinkGraphs links_;
   std::vector<std::unique_ptr<MaintainedRule>> rules_;
+  std::vector<MaintainedRule*> sleepers_;
   std::map<Id, Id> copied_;  ///< the working predicate that has the asserted triples of each of these
   MaintainedRule copier_{*this, {}, {}, false};
   bool hasOverlays_ = false;

@@ -24,6 +24,19 @@ void Database::startTiming() {
   if (maintainer_) maintainer_->network().isTimed = true;
 }
 
+void Database::wakeFor(const Readership& readers) {
+  if (!maintainer_ || !maintainer_->wouldWake(readers)) return;
+  isInRound = true;
+  guard.reset(store.size());
+  maintainer_->wake(readers);
+  endRound();
+}
+
+void Database::addReaders(const Readership& readers) {
+  wakeFor(readers);
+  if (!network.isRepeatable) readers_.add(readers);
+}
+
 inline bool Database::isOrdinary(const Row& row) const {
   if (row.has(flag::kAsserted)) return true;
   if (!row.has(flag::after(View::Maintained) | flag::kPlain)) return false;

@@ -31,6 +31,12 @@ class Database final : public TimedStore {
     endRound();
     endStep();
   }
+  /// Before something reads the store: brings in what @lazy rules conclude for it.
+  void wakeFor(const Readership& readers = Readership::ofEverything());
+  /// The same, for one that goes on reading.
+  void addReaders(const Readership& readers = Readership::ofEverything());
+  /// A server's rules never sleep, since to wake one would hold up all its clients.
+  bool maySleep(const Dependencies& rule) const { return !network.isRepeatable && !readers_.sees(rule, terms); }
   /// The rows that the present round may have changed.
   TouchedRows& touched() { return touched_; }
   Maintainer* existingMaintainer() const { return maintainer_.get(); }
@@ -58,6 +64,7 @@ class Database final : public TimedStore {
 
   std::unique_ptr<Maintainer> maintainer_;
   std::unique_ptr<Arrivals> arrivals_;
+  Readership readers_;
   std::vector<Change> changes_;  ///< of the step so far
 };
 

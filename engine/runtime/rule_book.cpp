@@ -51,6 +51,8 @@ RuleBook::Planned RuleBook::planOrdinary(const ast::Rule& syntax, const RuleFile
   const bool isStanding = &agenda == &database_.agenda;
   planned.rule = std::make_unique<Rule>(syntax, planRule(syntax, around), *file.source, agenda,
                                         (reportsChanges || file.reportsChanges) && isStanding);
+  timeline_.windows.showTo(planned.rule->plan.source, planned.windows);
+  if (planned.rule->plan.matchesEvents) timeline_.showEventsTo(planned.rule->plan.source);
   planned.rule->info.file = file.name;
   planned.rule->info.number = nextNumber++;
   planned.rule->info.isQuery = !isStanding;
@@ -71,6 +73,7 @@ std::unique_ptr<MaintainedRule> RuleBook::planMaintainedRule(const ast::Rule& sy
   auto rule = std::make_unique<MaintainedRule>(database_.maintainer(), std::move(dependencies),
                                                planMaintained(syntax, around, file.isLibrary),
                                                syntax.annotations.inconsistency);
+  rule->isAsleep = syntax.annotations.isLazy && rule->concludes && database_.maySleep(rule->dependencies);
   rule->file = file.name;
   rule->warnsOfLosses = file.isUsers();
   rule->origin = {file.source, syntax.span};
@@ -84,7 +87,7 @@ std::unique_ptr<MaintainedRule> RuleBook::planMaintainedRule(const ast::Rule& sy
 void RuleBook::maintain(std::vector<std::unique_ptr<MaintainedRule>> rules, const PassObserver& onPass) {
   std::vector<Branches*> concluding;
   for (const auto& rule : rules) {
-    if (rule->concludes) concluding.push_back(&rule->needed);
+    if (rule->concludes && !rule->isAsleep) concluding.push_back(&rule->needed);
   }
   dropImpliedRules(concluding, database_.terms);
   for (std::size_t i = 0; onPass && i < rules.size(); ++i) {
@@ -95,7 +98,13 @@ void RuleBook::maintain(std::vector<std::unique_ptr<MaintainedRule>> rules, cons
 }
 
 RuleBook::PlannedFile RuleBook::plan(const RuleFile& file, const PassObserver& onPass, bool isOfFormat1) {
+  const auto addReaders = [&](bool areMaintained) {
+    for (const ast::Rule& syntax : file.rules) {
+      if (isMaintained(syntax, file) == areMaintained) database_.addReaders(Readership::of(syntax));
+    }
+  };
   PlannedFile planned;
+  addReaders(false);
   for (const ast::Rule& syntax : file.rules) {
     if (isMaintained(syntax, file)) {
       planned.maintained.push_back(planMaintainedRule(syntax, file, onPass));
@@ -103,6 +112,8 @@ RuleBook::PlannedFile RuleBook::plan(const RuleFile& file, const PassObserver& o
       planned.ordinary.push_back(planOrdinary(syntax, file, database_.agenda, onPass, isOfFormat1));
     }
   }
+  // Only now, so that they do not keep the @lazy rules of their own file awake.
+  addReaders(true);
   return planned;
 }
 
@@ -189,6 +200,7 @@ void RuleBook::unload(const std::string& name) {
 }
 
 std::uint64_t RuleBook::runOnce(const ast::Rule& syntax, const RuleFile& file) {
+  database_.wakeFor(Readership::of(syntax));
   const bool borrowsClock = readsClock(syntax) && !timeline_.isClockShown();
   BOOST_SCOPE_EXIT_ALL(&) {
     if (borrowsClock) timeline_.hideClock();

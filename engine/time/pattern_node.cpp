@@ -133,12 +133,13 @@ void PatternNode::flush() {
     network().fail(owner, *std::exchange(failure, {}));
   if (shown_.empty()) return;
   board_.showing.push_back(this);
-  std::stable_sort(shown_.begin(), shown_.end(), [&](const Match& a, const Match& b) {
+  const auto precedes = [&](const Match& a, const Match& b) {
     if (network().isRepeatable && a.events == b.events) {
       return precedesByTerms(a.values.data(), b.values.data(), a.values.size(), terms());
     }
     return std::tie(a.events.back(), a.events) < std::tie(b.events.back(), b.events);
-  });
+  };
+  if (!std::ranges::is_sorted(shown_, precedes)) std::ranges::stable_sort(shown_, precedes);
   std::vector<bool> isChosen(shown_.size(), true);
   if (!matcher_->pattern().isChosenByRule) choose(isChosen);
   for (std::size_t i = 0; i < shown_.size(); ++i) {

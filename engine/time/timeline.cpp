@@ -129,8 +129,9 @@ void Timeline::match(const Event& event) {
       showsEventTimes ? database_.terms.intern(makeInstant(Type::DateTime, event.time, 0, scratch)) : id::kUnbound;
   const auto show = [&](bool isShown) {
     if (instant != id::kUnbound) database_.change({time.event, time.time, instant, time.facts}, isShown);
-    for (const auto& [subject, predicate, object] : event.triples)
-      database_.change({subject, predicate, object, time.event}, isShown);
+    for (const auto& [subject, predicate, object] : event.triples) {
+      if (readByPatterns_.has(predicate)) database_.change({subject, predicate, object, time.event}, isShown);
+    }
     database_.change({time.event, time.name, event.graph, time.facts}, isShown);
   };
   show(true);
@@ -225,6 +226,7 @@ bool Timeline::makeEvents() {
 
 void Timeline::mark(Marks& marks) const {
   stamps.mark(marks);
+  readByPatterns_.mark(marks);
   windows.mark(marks);
   latest.mark(marks);
   for (const Insertion& insertion : made_) marks.addAll(insertion.quad);

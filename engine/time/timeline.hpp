@@ -43,6 +43,8 @@ class Timeline {
   void showNumbers(bool isNumeric) { isNumeric_ = isNumeric; }
   bool hasDelivered() const { return board.nextEvent > PatternBoard{}.nextEvent; }
   bool wantsEvents() const { return !windows.isEmpty() || !board.patterns.empty(); }
+  /// From now on, patterns are also shown those triples of an event that this plan reads.
+  void showEventsTo(const Branches& plan) { readByPatterns_.add(plan, database_.timeTerms.event); }
   /// What a unit's events entail. To be called before it is added.
   std::vector<Quad> entailmentsOf(std::span<const Quad> quads);
   /// Gives windows and patterns the events of a unit that has just been added, in rounds of the same step.
@@ -82,6 +84,7 @@ class Timeline {
   bool makeEvents();
 
   TimedStore& database_;
+  ReadPredicates readByPatterns_;
   std::optional<Nanoseconds> clock_;
   Id shown_ = id::kUnbound;
   bool isShown_ = false;

@@ -15,6 +15,14 @@ std::string WindowShape::traits() const {
   return keepsTimes ? text + ";times" : text;
 }
 
+bool Window::showTo(const Branches& plan, Holder& holder) {
+  const ReadPredicates before = read_;
+  read_.add(plan, graph_);
+  if (read_ == before) return false;
+  for (Kept& kept : rows_) show(kept, holder);
+  return !rows_.empty();
+}
+
 void Window::add(const EventPtr& event) {
   const Int128 position = shape_.counts() ? count_++ : event->time + shape_.lag;
   const bool isBetweenWindows =
@@ -43,14 +51,13 @@ bool Window::moveTo(Int128 position, Holder& holder) {
   constexpr std::size_t kAhead = 4;
   for (; !waiting_.empty() && waiting_.front().position < end; waiting_.pop_front()) {
     for (const Triple& triple : waiting_[std::min(kAhead, waiting_.size() - 1)].event->triples) {
-      holder.expect({triple[0], triple[1], triple[2], graph_});
+      if (shows(triple[kPredicate])) holder.expect(quadOf(triple));
     }
     const Event& event = *waiting_.front().event;
     held_.push_back({waiting_.front().position, event.time, event.triples.size()});
-    for (const auto& [subject, predicate, object] : event.triples)
-      rows_.push_back(holder.hold({subject, predicate, object, graph_}));
+    for (const Triple& triple : event.triples) show(rows_.emplace_back(Kept{triple}), holder);
     for (std::size_t i = shape_.keepsTimes ? event.triples.size() : 0; i > 0; --i)
-      holder.stamp(rows_[rows_.size() - i], event.time);
+      holder.stamp(rows_[rows_.size() - i].row, event.time);
   }
   dropBefore(end - shape_.range, holder);
   return true;
@@ -68,7 +75,9 @@ bool Window::dropBefore(Int128 position, Holder& holder) {
 }
 
 void Window::dropOldest(Holder& holder) {
-  for (std::size_t left = held_.front().rows; left > 0; --left, rows_.pop_front()) holder.release(rows_.front());
+  for (std::size_t left = held_.front().rows; left > 0; --left, rows_.pop_front()) {
+    if (rows_.front().row != 0) holder.release(rows_.front().row);
+  }
   held_.pop_front();
 }
 
@@ -98,6 +107,10 @@ void Window::mark(Marks& marks) const {
   assert(rows_.size() ==
          std::transform_reduce(held_.begin(), held_.end(), std::size_t{0}, std::plus(), std::mem_fn(&Held::rows)));
   marks.add(graph_);
+  read_.mark(marks);
+  for (const Kept& kept : rows_) {
+    if (kept.row == 0) marks.addAll(kept.triple);
+  }
   for (const Entry& entry : waiting_) {
     for (const Triple& triple : entry.event->triples) marks.addAll(triple);
   }
@@ -106,15 +119,14 @@ void Window::mark(Marks& marks) const {
 void Window::transfer(Archive& archive, Holder& holder) {
   archive(end_, count_);
   archive.list(held_, [&](Held& held) { archive(held.position, held.time, held.rows); });
-  archive.list(rows_, [&](RowId& row) {
-    Quad quad = archive.isReading() ? Quad{0, 0, 0, graph_} : holder.quadOf(row);
-    for (const Position position : {kSubject, kPredicate, kObject}) archive.term(quad[position]);
-    if (archive.isReading()) row = holder.hold(quad);
+  archive.list(rows_, [&](Kept& kept) {
+    archive.terms(kept.triple);
+    if (archive.isReading()) show(kept, holder);
   });
   if (archive.isReading() && shape_.keepsTimes) {
     auto row = rows_.begin();
     for (const Held& held : held_) {
-      for (std::size_t i = 0; i < held.rows; ++i) holder.stamp(*row++, held.time);
+      for (std::size_t i = 0; i < held.rows; ++i) holder.stamp(row++->row, held.time);
     }
   }
   archive.list(waiting_, [&](Entry& entry) {

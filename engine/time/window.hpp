@@ -6,6 +6,7 @@
 #include "engine/rdf/archive.hpp"
 #include "engine/store/row.hpp"
 #include "engine/time/event.hpp"
+#include "engine/time/read_predicates.hpp"
 #include "parser/sparql/ast.hpp"
 
 namespace weir::engine {
@@ -46,8 +47,8 @@ struct WindowShape {
 
 /// A window on a channel, as a graph of the store. Positions are times, or for a window that counts, how many events
 /// or triples the channel has had before. Window k is [k·step, k·step + range); a continuous window always ends at the
-/// present. Invariant: the graph holds the merged triples of the last window that has ended, and so changes only by the
-/// events that enter and leave.
+/// present. Invariant: the graph holds the merged triples of the last window that has ended, as far as rules read their
+/// predicates, and so changes only by the events that enter and leave.
 class Window {
  public:
   /// Keeps a quad in the store for as long as anything holds it.
@@ -58,12 +59,12 @@ class Window {
     virtual void release(RowId row) = 0;
     /// Records when a held quad last arrived, until it is released by all.
     virtual void stamp(RowId row, Nanoseconds time) = 0;
-    virtual Quad quadOf(RowId row) const = 0;
     /// A hint that hold() is about to be called.
     virtual void expect(const Quad& quad) = 0;
   };
 
-  Window(WindowShape shape, Id graph) : shape_(std::move(shape)), graph_(graph) {}
+  Window(WindowShape shape, Id graph, ReadPredicates read)
+      : shape_(std::move(shape)), graph_(graph), read_(std::move(read)) {}
 
   const WindowShape& shape() const { return shape_; }
   Id graph() const { return graph_; }
@@ -74,6 +75,9 @@ class Window {
   /// The position after the last event, in a window that counts.
   Int128 count() const { return count_; }
 
+  bool shows(Id predicate) const { return read_.has(predicate); }
+  /// From now on the graph also has the triples that this plan reads. Returns whether a round must follow.
+  bool showTo(const Branches& plan, Holder& holder);
   void add(const EventPtr& event);
   bool endsAt(Int128 position) const;
   Int128 nextEndAfter(Int128 position) const;
@@ -103,13 +107,23 @@ class Window {
     std::size_t rows;
   };
 
+  struct Kept {
+    Triple triple{};
+    RowId row = 0;  ///< 0 while no rule reads it
+  };
+
+  Quad quadOf(const Triple& triple) const { return {triple[0], triple[1], triple[2], graph_}; }
+  void show(Kept& kept, Holder& holder) const {
+    if (kept.row == 0 && shows(kept.triple[kPredicate])) kept.row = holder.hold(quadOf(kept.triple));
+  }
   bool dropBefore(Int128 position, Holder& holder);
   void dropOldest(Holder& holder);
 
   WindowShape shape_;
   Id graph_;
+  ReadPredicates read_;
   std::deque<Held> held_;
-  std::deque<RowId> rows_;  ///< of the held events, in their order
+  std::deque<Kept> rows_;  ///< of the held events, in their order
   std::deque<Entry> waiting_;
   std::optional<Int128> end_;
   Int128 count_ = 0;

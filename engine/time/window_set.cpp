@@ -118,7 +118,8 @@ WindowSet::Windows WindowSet::windowsOf(const ast::Rule& rule, const RuleFile& f
     if (file.ownsWindows) shape.owner = file.name;
     Entry& entry = windows_[shape];
     if (!entry.window) {
-      entry.window = std::make_shared<Window>(shape, database_.terms.iri(graphNameOf(shape, written)));
+      entry.window = std::make_shared<Window>(shape, database_.terms.iri(graphNameOf(shape, written)),
+                                              keepsTimes ? ReadPredicates::all() : ReadPredicates());
       ++channelLengths_[shape.channel.size()];
       if (!shape.keyProperty.empty()) entry.keyProperty = database_.terms.iri(shape.keyProperty);
       if (shape.isSession) withSessions_.emplace_back(&entry)->sessions.emplace(shape.range);
@@ -126,6 +127,12 @@ WindowSet::Windows WindowSet::windowsOf(const ast::Rule& rule, const RuleFile& f
     found.push_back(entry.window);
   }
   return found;
+}
+
+void WindowSet::showTo(const Branches& plan, const Windows& windows) {
+  for (const auto& window : windows) {
+    if (window->showTo(plan, *this)) database_.endRound();
+  }
 }
 
 void WindowSet::watch(WindowedRule& rule, Windows windows, bool needsBounds) {

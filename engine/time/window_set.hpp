@@ -46,6 +46,8 @@ class WindowSet final : private Window::Holder {
   std::size_t rewind();
   /// By the number of each rule that has any.
   std::map<std::size_t, Windows> windowsByRule() const;
+  /// Has a rule's windows show what its plan reads, in a round of its own if they hold such triples already.
+  void showTo(const Branches& plan, const Windows& windows);
   /// The windows whose bounds are in the store.
   std::size_t countWithBounds() const;
 
@@ -109,7 +111,6 @@ class WindowSet final : private Window::Holder {
   RowId hold(const Quad& quad) override;
   void release(RowId row) override;
   void stamp(RowId row, Nanoseconds time) override;
-  Quad quadOf(RowId row) const override { return database_.store[row].quad; }
   void expect(const Quad& quad) override { database_.store.prefetch(quad); }
   void findTargets(Id graph, const std::optional<std::string>& channel);
   void addTargetsOn(std::string_view channel);

@@ -13,7 +13,9 @@ WindowSet::Part& WindowSet::partOf(Entry& entry, Id key) {
       terms.iri(fmt::format("{};key={}", terms[entry.window->graph()].text(), TermWriter(terms).text(key)));
   // A part needs only the sizes, and there may be millions.
   const WindowShape& whole = entry.window->shape();
-  return entry.parts.emplace(key, Part{Window({{}, whole.measure, whole.range, whole.step}, graph)}).first->second;
+  return entry.parts
+      .emplace(key, Part{Window({{}, whole.measure, whole.range, whole.step}, graph, ReadPredicates::all())})
+      .first->second;
 }
 
 Quad WindowSet::membershipOf(const Entry& entry, const Part& part) const {
@@ -53,8 +55,10 @@ void WindowSet::endSessions(Nanoseconds clock) {
     std::vector<RowId> shown;
     while (sessions && sessions->nextEnd() && sessions->nextEnd() <= clock) {
       const Sessions::Session session = sessions->takeFirst();
-      for (const auto& [subject, predicate, object] : session.triples)
-        shown.push_back(hold({subject, predicate, object, entry->window->graph()}));
+      for (const auto& [subject, predicate, object] : session.triples) {
+        if (entry->window->shows(predicate))
+          shown.push_back(hold({subject, predicate, object, entry->window->graph()}));
+      }
       if (entry->needsBounds) setBounds(*entry, boundsAt({session.start, session.end}));
       database_.endRound();
       for (const Query* query : entry->queries) query->rule->report();

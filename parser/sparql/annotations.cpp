@@ -11,8 +11,8 @@
 namespace weir::parser {
 namespace {
 
-constexpr std::array<std::string_view, 7> kKnown{"name",   "priority", "maintained", "inconsistency",
-                                                 "select", "consume",  "for"};
+constexpr std::array<std::string_view, 8> kKnown{"name",   "priority", "maintained", "inconsistency",
+                                                 "select", "consume",  "for",        "lazy"};
 
 std::string_view firstWord(std::string_view text) {
   text = trimmed(text);
@@ -41,6 +41,8 @@ std::string_view apply(std::string_view key, std::string_view value, Span span, 
   } else if (key == "for") {
     if (value.empty() || !(isDigit(value[0]) || value[0] == 'P')) return "a duration, such as 10m";
     out.hold = {ast::Term::Kind::String, std::string(value), {}, span};
+  } else if (key == "lazy") {
+    out.isLazy = true;
   } else {
     (key == "maintained" ? out.maintained : out.inconsistency) = true;
   }

@@ -208,6 +208,7 @@ struct Annotations {
   std::int64_t priority = 0;
   bool maintained = false;
   bool inconsistency = false;
+  bool isLazy = false;
   bool isPerGraph = false;  ///< only in the rules that shapes compile to; see engine/plan/per_graph.cpp
   Selection selection = Selection::All;
   bool exclusive = false;

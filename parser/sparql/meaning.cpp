@@ -92,7 +92,7 @@ class MeaningWriter {
     (*this)(defaults, named, windows);
   }
   void write(const Annotations& whole) {
-    const auto& [name, priority, maintained, inconsistency, isPerGraph, selection, exclusive, hold] = whole;
+    const auto& [name, priority, maintained, inconsistency, isLazy, isPerGraph, selection, exclusive, hold] = whole;
     (*this)(priority, maintained, inconsistency, selection, exclusive, hold);
   }
   void write(const GraphReference& whole) {

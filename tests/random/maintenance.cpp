@@ -284,4 +284,69 @@ TEST_CASE("on random ontologies, adding and deleting leaves what loading the rem
   }
 }
 
+TEST_CASE("whether eq-ref sleeps makes no difference to anything that is read") {
+  const std::map<char, Lines> words{
+      {'i', {":a", ":b", ":c", ":p"}},
+      {'c', {":A", ":B", ":C"}},
+      {'p', {":p", ":q", ":r", ":p", ":q", "owl:differentFrom", "owl:sameAs"}},
+      {'l', {"1", "1.0"}},
+      {'k', {"owl:TransitiveProperty", "owl:FunctionalProperty", "owl:IrreflexiveProperty", "owl:AsymmetricProperty"}}};
+  std::vector<std::string> axioms = kAxioms;
+  axioms.insert(axioms.end(), {"%p owl:propertyDisjointWith %p .", "%p owl:equivalentProperty %p .",
+                               "%p owl:sameAs :r .", ":all a owl:AllDifferent ; owl:members :twice ."});
+  const std::string watcher = "SELECT * { { ?s a|:p|:q|:r ?o } UNION { GRAPH ?g { ?s a|:p|:q|:r ?o } } }";
+  const auto namesIn = [](Harness& harness) {
+    std::set<std::string> names;
+    for (const std::string& message : std::exchange(harness.messages, {}))
+      names.insert(message.substr(0, message.find('\n')));
+    return names;
+  };
+  for (unsigned seed = 0; seed < seedCount(20); ++seed) {
+    Dice dice(seed);
+    Harness lazy({"-E", "owl2rl"});
+    Harness awake({"-E", "owl2rl"});
+    awake.query(kEverything);
+    const std::string lists = fmt::format(
+        ":properties rdf:first :p ; rdf:rest :last . :last rdf:first {} ; rdf:rest () . "
+        ":twice rdf:first :a ; rdf:rest :again . :again rdf:first :a ; rdf:rest () .",
+        dice.pick(words.at('p')));
+    std::vector<std::string> held;
+    std::string history;
+    for (int step = 0; step <= 16; ++step) {
+      const bool deletes = step > 8 && dice.below(2) == 0;
+      if (!deletes)
+        held.push_back(step == 0 ? lists : dice.fill(axioms, [&](char kind) { return dice.pick(words.at(kind)); }));
+      const std::string update =
+          deletes ? "DELETE DATA { " + dice.pick(held) + " }" : "INSERT DATA { " + held.back() + " }";
+      history += update + "\n";
+      INFO("seed ", seed, "\n", history);
+      for (Harness* harness : {&lazy, &awake}) harness->update(update);
+      REQUIRE(namesIn(lazy) == namesIn(awake));
+      REQUIRE(lazy.query(watcher).sorted() == awake.query(watcher).sorted());
+    }
+    REQUIRE(mentions(lazy.engine.network(NetworkFormat::Text), "asleep"));
+    REQUIRE(lazy.query(kEverything).sorted() == awake.query(kEverything).sorted());
+  }
+}
+
+TEST_CASE("a lazy rule wakes for whatever could see its conclusions") {
+  const Lines readers{"SELECT * { :a owl:sameAs ?o }",
+                      "SELECT * { :a ?p :a }",
+                      "SELECT * { :a !:p :a }",
+                      "SELECT * { :a ^owl:sameAs/:p ?o }",
+                      "SELECT * { ?x :q* ?y FILTER (?x = :p) }",
+                      "SELECT * { ?s :p ?o FILTER EXISTS { ?s owl:sameAs ?s } }"};
+  for (const std::string& reader : readers) {
+    INFO(reader);
+    for (const bool isStanding : {false, true}) {
+      Harness harness({"-E", "owl2rl"});
+      harness.push(":a :p :b .");
+      CHECK((isStanding ? harness.rules(reader) : harness.query(reader)).size() == 1);
+    }
+  }
+  Harness copying({"-E", "owl2rl"});
+  copying.update("INSERT DATA { GRAPH :g { :a :p :b } } ; MOVE :g TO :h ; DELETE DATA { GRAPH :h { :a :p :b } }");
+  CHECK(copying.holds("GRAPH :h { :a owl:sameAs :a }"));
+}
+
 }  // namespace weir::test

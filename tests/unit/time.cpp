@@ -49,6 +49,18 @@ TEST_CASE("what rules make expires like a unit") {
   CHECK(harness.query("SELECT ?g { GRAPH ?g {} }") == Lines{":state"});
 }
 
+TEST_CASE("a rule that comes to share a window sees the triples that no rule had read there") {
+  Harness harness;
+  harness.rules("SELECT (SUM(?v) AS ?sum) FROM STREAM : [RANGE 20s STEP 10s] { ?e :v ?v }");
+  harness.push(event(":a", 11, ":v 1 ; :w 10") + event(":b", 12, ":v 2 ; :w 20"));
+  CHECK(harness.advanceTo(20) == Lines{"3"});
+  harness.rules("SELECT (SUM(?w) AS ?sum) FROM STREAM : [RANGE 20s STEP 10s] { ?e :w ?w }", "w");
+  harness.rules("SELECT (COUNT(*) AS ?n) FROM STREAM : [RANGE 20s STEP 10s] { ?s ?p ?o }", "all");
+  harness.push(event(":c", 21, ":v 4 ; :w 40"));
+  CHECK(harness.advanceTo(30) == Lines{"7", "70", "9"});
+  CHECK(harness.advanceTo(40) == Lines{"4", "40", "3"});
+}
+
 TEST_CASE("late units reach ordinary rules only, with one warning") {
   Harness harness;
   harness.rules(
