@@ -37,6 +37,10 @@ void* growZeroed(void* block, std::size_t before, std::size_t after, Density den
   return grown;
 }
 
+void discardHugePage(void* block, std::size_t offset) {
+  madvise(static_cast<char*>(block) + offset, kHugePage, MADV_DONTNEED);
+}
+
 void freeZeroed(void* block, std::size_t size) {
   if (size < kMapped) {
     std::free(block);

@@ -14,6 +14,8 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 /// Moves a block to one of `after` bytes whose new part is zero. Throws std::bad_alloc.
 void* growZeroed(void* block, std::size_t before, std::size_t after, Density density);
 void freeZeroed(void* block, std::size_t size);
+/// Gives back the memory of one whole huge page of a block, which then reads as zeros.
+void discardHugePage(void* block, std::size_t offset);
 
 /// An array of zeros that grows without copying once it is large, and takes memory only where it has been written.
 /// A dense one asks for huge pages.
@@ -43,6 +45,14 @@ class PagedArray {
   const T& operator[](std::size_t index) const { return data_[index]; }
   const T* begin() const { return data_; }
   const T* end() const { return data_ + size_; }
+  /// Visits each element, and gives the memory of a large array back as it goes.
+  template <class Visit>
+  void drain(const Visit& visit) && {
+    for (std::size_t first = 0, discarded = 0; first < size_; first += kHugePage / sizeof(T)) {
+      for (; discarded + kHugePage <= first * sizeof(T); discarded += kHugePage) discardHugePage(data_, discarded);
+      for (const T& element : std::span(data_ + first, std::min(kHugePage / sizeof(T), size_ - first))) visit(element);
+    }
+  }
   /// The memory of `count` elements, as far as there are any.
   std::span<const std::byte> bytes(std::size_t first, std::size_t count) const {
     return std::as_bytes(std::span(data_ + first, std::min(count, size_ - first)));

@@ -101,15 +101,15 @@ class ProbedTable {
   }
   template <class Keep>
   void rebuild(PagedArray<Slot> slots, const Keep& keep) {
-    const PagedArray<Slot> old = std::exchange(slots_, std::move(slots));
+    PagedArray<Slot> old = std::exchange(slots_, std::move(slots));
     mask_ = static_cast<std::uint32_t>(slots_.size() - 1);
     limit_ = limitOf(slots_.size());
     size_ = 0;
-    for (const Slot& slot : old) {
-      if (slot.value == 0 || !keep(slot.value)) continue;
+    std::move(old).drain([&](const Slot& slot) {
+      if (slot.value == 0 || !keep(slot.value)) return;
       locate(slot.hash, [](std::uint32_t) { return false; }) = slot;
       ++size_;
-    }
+    });
   }
 
   PagedArray<Slot> slots_{kSmallest};
