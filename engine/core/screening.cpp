@@ -29,12 +29,40 @@ void Screening::dropUnit(std::size_t unit) {
 }
 
 void Screening::expireBy(Nanoseconds time) {
+  for (; !deadlines_.empty() && deadlines_.begin()->first <= time; deadlines_.erase(deadlines_.begin()))
+    dropUnit(deadlines_.begin()->second);
   if (time <= time_) return;
   database_.expiry.forEachDue(time_, time, [this](RowId row) { assertionOf(row).isAsserted = false; });
   dropStored(runtime_.timeline.latest.rowsDue(time_, time));
-  for (; !deadlines_.empty() && deadlines_.begin()->first <= time; deadlines_.erase(deadlines_.begin()))
-    dropUnit(deadlines_.begin()->second);
   time_ = time;
+}
+
+void Screening::showClock(const Stamps::Stamp& stamp) {
+  Timeline& timeline = runtime_.timeline;
+  if (!timeline.isClockShown() || !stamp.time || stamp.time <= std::max(time_, timeline.clock())) return;
+  if (clock_) assertionOf(store_.obtain(*clock_)).isAsserted = false;
+  clock_ = Timeline::clockQuadOf(timeline.clockTermFor(*stamp.time, stamp.term, false));
+  assertionOf(store_.obtain(*clock_)).isAsserted = true;
+}
+
+/// Named graphs are validated apart, so a held unit in another one than the next unit's need not be tried.
+void Screening::addHeldUnits(std::span<const Quad> next) {
+  std::set<Id> graphs;
+  for (const Quad& quad : next) graphs.insert(quad[kGraph]);
+  const bool needsAll = graphs.empty() || graphs.contains(id::kDefaultGraph);
+  const auto isSeen = [&](const Quad& quad) {
+    return quad[kGraph] == id::kDefaultGraph || graphs.contains(quad[kGraph]);
+  };
+  runtime_.forEachHeldUnit([&](std::span<const Quad> quads, const UnitPolicy& policy, std::optional<Nanoseconds> time) {
+    const bool stays = policy.policy.has(Policy::Operation::Add) && !policy.policy.has(Policy::Operation::Remove);
+    if (stays && (needsAll || std::ranges::any_of(quads, isSeen)) && held_.insert(quads.data()).second)
+      keepUntilExpiry(add(quads, nullptr, true), quads, time);
+  });
+}
+
+void Screening::keepUntilExpiry(std::size_t unit, std::span<const Quad> quads, std::optional<Nanoseconds> time) {
+  if (const auto deadline = time ? runtime_.timeline.stamps.expiryOf(quads, *time) : std::nullopt)
+    deadlines_.emplace(*deadline, unit);
 }
 
 std::vector<Id> Screening::settle() {
@@ -96,45 +124,49 @@ std::string Screening::describe(const std::vector<Id>& results) const {
   return fmt::format("{}", fmt::join(lines, "\n    "));
 }
 
-void Screening::admit(std::span<const Quad> quads, const std::vector<Quad>* deletes, const UnitPolicy& policy,
-                      const parser::Place& place) {
-  const bool isPatch = deletes != nullptr;
-  if (!isPatch && !policy.policy.has(Policy::Operation::Add)) return;
-  const bool isEvent = !isPatch && !policy.isBackground;
-  const Timeline& timeline = runtime_.timeline;
-  const Stamps::Stamp stamp = isEvent && runtime_.time.isUsed ? timeline.stamps.stampOf(quads) : Stamps::Stamp{};
-  const std::optional<Nanoseconds>& time = stamp.time;
-  if (time) expireBy(*time);
-  if (!changed_.empty()) settle();
-
+std::size_t Screening::add(std::span<const Quad> quads, const std::vector<Quad>* deletes, bool replaces) {
+  const LatestUnits& latest = runtime_.timeline.latest;
   const std::size_t unit = units_.size();
-  const bool stays = isPatch || !policy.policy.has(Policy::Operation::Remove);
-  const LatestUnits::Keys keys = isEvent && stays ? timeline.latest.keysOf(quads) : LatestUnits::Keys();
-  for (const LatestUnits::Key& key : keys) {
+  for (const LatestUnits::Key& key : replaces ? latest.keysOf(quads) : LatestUnits::Keys()) {
     const auto [entry, isNew] = latest_.try_emplace(key, unit);
-    isNew ? dropStored(timeline.latest.rowsOf(key)) : dropUnit(std::exchange(entry->second, unit));
+    isNew ? dropStored(latest.rowsOf(key)) : dropUnit(std::exchange(entry->second, unit));
   }
-  for (const Quad& quad : isPatch ? std::span(*deletes) : std::span<const Quad>()) {
+  for (const Quad& quad : deletes != nullptr ? std::span(*deletes) : std::span<const Quad>()) {
     if (const RowId row = store_.find(quad); row != 0) assertionOf(row).isAsserted = false;
   }
   Rows& rows = units_.emplace_back();
   for (const Quad& quad : quads) {
     const RowId row = store_.obtain(quad);
-    if (isPatch) {
+    if (deletes != nullptr) {
       assertionOf(row).isAsserted = true;
     } else {
       ++assertionOf(rows.emplace_back(row)).units;
     }
   }
+  return unit;
+}
+
+void Screening::admit(std::span<const Quad> quads, const std::vector<Quad>* deletes, const UnitPolicy& policy,
+                      const parser::Place& place) {
+  const bool isPatch = deletes != nullptr;
+  if (!isPatch && !policy.policy.has(Policy::Operation::Add)) return;
+  const bool isEvent = !isPatch && !policy.isBackground;
+  const Stamps::Stamp stamp =
+      isEvent && runtime_.time.isUsed ? runtime_.timeline.stamps.stampOf(quads) : Stamps::Stamp{};
+  addHeldUnits(quads);
+  showClock(stamp);
+  if (stamp.time) expireBy(*stamp.time);
+  if (!changed_.empty()) settle();
+
+  const bool stays = isPatch || !policy.policy.has(Policy::Operation::Remove);
+  const std::size_t unit = add(quads, deletes, isEvent && stays);
   if (const std::vector<Id> results = settle(); !results.empty()) {
     const std::string causes = describe(results);
     finish();
     throw Rejection(
         place, fmt::format("{}: this unit violates the shapes (--on-violation=reject):\n    {}", place.text(), causes));
   }
-  if (!stays) return dropUnit(unit);
-  if (const auto deadline = time ? timeline.stamps.expiryOf(quads, *time) : std::nullopt)
-    deadlines_.emplace(*deadline, unit);
+  stays ? keepUntilExpiry(unit, quads, stamp.time) : dropUnit(unit);
 }
 
 void Screening::finish() {

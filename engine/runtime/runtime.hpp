@@ -51,6 +51,15 @@ class Runtime final : private Host {
               const parser::Place& place);
   /// At the end of an input: processes the units that are held back.
   void release();
+  /// Visits the quads, the policy and the time of each unit that is held back.
+  template <class Visit>
+  void forEachHeldUnit(const Visit& visit) const {
+    const auto show = [&](const Unit& unit) {
+      if (unit.unitPolicy) visit(unit.quads, *unit.unitPolicy, unit.stamp.time);
+    };
+    for (const auto& entry : reordering_.held()) show(entry.second);
+    std::ranges::for_each(jumps_.waiting, show);
+  }
   void advanceTo(Nanoseconds target);
   /// Moves the clock either way, and forgets that any later time has come. Held units that are too far ahead of it to
   /// wait on are taken as late.

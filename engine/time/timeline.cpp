@@ -39,15 +39,18 @@ void Timeline::showClock() {
 }
 
 void Timeline::hideClock() {
-  if (shown_ != id::kUnbound) database_.remove({id::kClock, id::kNow, std::exchange(shown_, id::kUnbound), id::kClock});
+  if (shown_ != id::kUnbound) database_.remove(clockQuadOf(std::exchange(shown_, id::kUnbound)));
   isShown_ = false;
 }
 
-Id Timeline::clockTerm() {
-  if (!clock_) return id::kUnbound;
+Id Timeline::clockTerm() { return clock_ ? clockTermFor(*clock_, id::kUnbound, isNumeric_) : id::kUnbound; }
+
+Id Timeline::clockTermFor(Nanoseconds time, Id given, bool isNumeric) {
+  const Value& value = database_.terms[given];
+  if (value.isNumeric() || (value.type == Type::DateTime && value.zone == 0)) return given;
   Scratch scratch;
-  return database_.terms.intern(isNumeric_ ? stamps.numberOf(*clock_, scratch)
-                                           : makeInstant(Type::DateTime, *clock_, 0, scratch));
+  return database_.terms.intern(isNumeric ? stamps.numberOf(time, scratch)
+                                          : makeInstant(Type::DateTime, time, 0, scratch));
 }
 
 void Timeline::setClock(Nanoseconds time, Id term) {
@@ -55,11 +58,10 @@ void Timeline::setClock(Nanoseconds time, Id term) {
   clock_ = board.clock = time;
   holds.setClock(time);
   if (!isShown_) return;
-  const Value& given = database_.terms[term];
-  if (!given.isNumeric() && (given.type != Type::DateTime || given.zone != 0)) term = clockTerm();
-  if (shown_ != id::kUnbound) database_.remove({id::kClock, id::kNow, shown_, id::kClock});
+  term = clockTermFor(time, term, isNumeric_);
+  if (shown_ != id::kUnbound) database_.remove(clockQuadOf(shown_));
   shown_ = term;
-  if (shown_ != id::kUnbound) database_.add({id::kClock, id::kNow, shown_, id::kClock});
+  if (shown_ != id::kUnbound) database_.add(clockQuadOf(shown_));
 }
 
 std::optional<Nanoseconds> Timeline::nextStop(Nanoseconds limit) {

@@ -23,6 +23,13 @@ class Timeline {
   /// From now on the clock is in the store. A round must follow.
   void showClock();
   void hideClock();
+  /// The quad that shows the clock, if there is one.
+  std::optional<Quad> clockQuad() const {
+    return shown_ == id::kUnbound ? std::nullopt : std::optional(clockQuadOf(shown_));
+  }
+  static Quad clockQuadOf(Id term) { return {id::kClock, id::kNow, term, id::kClock}; }
+  /// The term that the clock would show for a time, which a unit gives as `given`.
+  Id clockTermFor(Nanoseconds time, Id given, bool isNumeric);
   bool isClockShown() const { return isShown_; }
   /// The first instant, up to `limit`, at which a window is reported, something expires, a timeout fires or a
   /// row has held for long enough.
