@@ -1,4 +1,5 @@
 """Terms as a column of pandas."""
+import contextlib
 import datetime
 import decimal
 from collections.abc import Sequence
@@ -13,7 +14,9 @@ def _cell(term: Term | None) -> object:
     if isinstance(value, decimal.Decimal):
         return float(value)
     if isinstance(value, datetime.datetime) and value.tzinfo:
-        return value.astimezone(datetime.timezone.utc)
+        # In UTC, the first and the last day of Python's calendar may lie outside it.
+        with contextlib.suppress(OverflowError):
+            return value.astimezone(datetime.timezone.utc)
     return value
 
 

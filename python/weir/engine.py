@@ -97,7 +97,7 @@ class Engine:
         options.entailment = _listed(entailment)
         options.base = base
         options.row_base = row_base
-        options.time_properties = _listed(time_properties)
+        options.time_properties = self._time_properties = _listed(time_properties)
         if ttl is not None:
             options.set_ttl(_duration(ttl))
         if lateness is not None:
@@ -208,9 +208,9 @@ class Engine:
             elif isinstance(data, os.PathLike):
                 self._bridge.push_file(_existing(data), options)
             elif background:
-                self._bridge.push_quads(itertools.chain.from_iterable(units_of(data, self._row_base)), options)
+                self._bridge.push_quads(itertools.chain.from_iterable(units_of(data, self._row_base, self._time_properties)), options)
             else:
-                for unit in units_of(data, self._row_base):
+                for unit in units_of(data, self._row_base, self._time_properties):
                     self._bridge.push_quads(unit, options)
 
     def end_input(self) -> None:

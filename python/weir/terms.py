@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native, xsd
@@ -105,6 +105,8 @@ class Literal(Term):
     def __init__(self, value: object, datatype: str | IRI | None = None, *, language: str | None = None,
                  direction: str | None = None) -> None:
         lexical, natural = xsd.literal_of(_without_numpy(value))
+        if language and "--" in language and not direction:
+            language, direction = language.split("--", 1)
         if direction and (not language or direction not in ("ltr", "rtl")):
             raise ValueError('a direction is "ltr" or "rtl", and needs a language')
         tagged = _DIR_LANG_STRING if direction else _LANG_STRING
@@ -242,7 +244,7 @@ def _resource_to_raw(value: object) -> RawTerm:
 
 
 def quad_to_raw(statement: object) -> RawQuad:
-    parts = tuple(statement) if isinstance(statement, Iterable) and not isinstance(statement, str | bytes) else ()
+    parts = tuple(statement) if isinstance(statement, Iterable) and not isinstance(statement, str | bytes | Mapping) else ()
     if len(parts) not in (3, 4):
         raise TypeError(f"{statement!r} is not a statement: give (subject, predicate, object), and perhaps a graph after those")
     graph = parts[3] if len(parts) == 4 else None

@@ -85,6 +85,8 @@ def literal_of(value: object) -> tuple[str, str]:
             if not value.is_finite():
                 raise ValueError(f"xsd:decimal has no {value}")
             return format(value, "f"), XSD + "decimal"
+        case datetime.datetime() if value != value:
+            raise TypeError("NaT has no RDF term; leave the statement out")
         case datetime.datetime():
             return value.isoformat(), XSD + "dateTime"
         case datetime.date():

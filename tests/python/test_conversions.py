@@ -100,6 +100,20 @@ class Pandas(PackageTest):
         engine.push("mean späd/%,code\n2,a\n", "csv")
         self.assertLess(set(values(rules.take(), "p")), set(values(rows, "p")))
 
+    def test_times_as_strings_or_in_an_index_without_a_name(self):
+        stamp = "2026-03-01T07:00:00Z"
+        for frame in pandas.DataFrame({"time": [stamp], "v": [1]}), pandas.DataFrame({"v": [1]}, index=pandas.to_datetime([stamp])):
+            engine = weir.Engine(time_properties="urn:row:time", ttl="10m")
+            engine.push(frame)
+            self.assertEqual(engine.clock, pandas.Timestamp(stamp))
+
+    def test_the_ends_of_time(self):
+        engine = weir.Engine()
+        with self.assertRaisesRegex(TypeError, "NaT"):
+            engine.push([("urn:a", "urn:p", pandas.NaT)])
+        first = weir.Literal("0001-01-01T00:00:00+01:00", "http://www.w3.org/2001/XMLSchema#dateTime")
+        self.assertEqual(engine.query(f"SELECT ({first.n3()} AS ?t) {{}}").to_pandas()["t"][0], first.value)
+
     def test_a_cell_without_a_term_has_its_place(self):
         with self.assertRaises(TypeError) as caught:
             weir.Engine().push(pandas.DataFrame({"v": [1, 2j]}, index=["a", "b"], dtype=object))

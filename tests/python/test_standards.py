@@ -12,6 +12,7 @@ SHAPES = PREFIX + "PREFIX sh: <http://www.w3.org/ns/shacl#> :S sh:targetSubjects
 class Standards(PackageTest):
     def test_triple_terms_and_directions(self):
         arabic = weir.Literal("x", language="ar", direction="rtl")
+        self.assertEqual(weir.Literal("x", language="ar--rtl"), arabic)
         claim = weir.TripleTerm("urn:s", "urn:p", weir.TripleTerm("urn:s", "urn:p", arabic))
         engine = weir.Engine()
         rules = engine.load("SELECT ?t ?o { ?r <urn:says> ?t, <<( ?s ?p <<( ?s ?p ?o )>> )>> }")
