@@ -119,6 +119,11 @@ class Rows(JsonTest):
                     self.assertEqual(self.values("d.json", form % broken, "--on-error=skip", status=1), ["1", "2", "3"])
                     self.assertIn("1 malformed unit was skipped", self.errors)
 
+    def test_each_document_has_its_own_blank_nodes(self):
+        one, two = (json.dumps({"@id": "_:b0", EX + "v": value}) for value in (1, 2))
+        for text, pairs in (f"{one} {two}", []), (f"[{one}, {two}]", ["1 2"]):
+            self.assertEqual(self.rows("SELECT ?a ?b { ?s :v ?a, ?b FILTER (?a < ?b) }", "-i", self.data("d.jsonld", text)), pairs)
+
     def test_an_event_is_taken_before_the_next_comes(self):
         rule = self.write("r.rq", "SELECT ?v { [] :v ?v }")
         for head, options in [("[", ["--input-json=-"]), ('{"e": [', ["--json-events=/e", "--input-json=-"]), ("", ["--input-json=-"]),

@@ -250,6 +250,7 @@ std::optional<Splitter::Part> Splitter::nextInArray() {
 std::optional<Splitter::Part> Splitter::nextDocument() {
   const int c = dropSpace();
   if (c == Framer::kEnd) return Part::End;
+  ++documents_;
   isSkipping_ = false;
   closers_.clear();
   if (c == ',') {

@@ -47,6 +47,8 @@ class Splitter {
   /// Of the current part.
   const Value& value() const { return tree_.root(); }
   const parser::Place& place() { return framer_.place(); }
+  /// The number of the document that the last part is in, from 1.
+  std::uint64_t document() const { return documents_; }
   parser::SyntaxError error(const Fault& fault);
   std::string warning(Fault fault);
 
@@ -87,6 +89,7 @@ class Splitter {
   std::string closers_;  ///< of the containers around the array, innermost last
   bool needsTail_ = false;
   parser::Place documentPlace_;
+  std::uint64_t documents_ = 0;
   std::optional<parser::Place> tailPlace_;  ///< set if the tree is an envelope: the place of what follows `head_`
 };
 

@@ -110,7 +110,8 @@ class Tree::Builder {
   }
 
   [[noreturn]] static void failAtEscape(std::string_view string) {
-    throw Fault{string, "this string has an escape that is not valid", R"(write a backslash as \\)"};
+    throw Fault{string, "this string has an escape that is not valid",
+                R"(write a backslash as \\, and both halves of a surrogate pair)"};
   }
 
   void addMembers(simdjson::ondemand::value& value, std::size_t own) {
@@ -157,7 +158,7 @@ class Tree::Builder {
     values_[own].extent = static_cast<std::uint32_t>(values_.size() - own);
   }
 
-  static void readWord(Value& word) {
+  void readWord(Value& word) const {
     const std::string_view token = word.source;
     word.text = token;
     if (const std::optional<Value::Kind> kind = kindOfNumber(token)) {
@@ -168,7 +169,8 @@ class Tree::Builder {
       word.kind = Value::Kind::Double;
       word.text = token[0] == '-' ? "-INF" : "INF";
     } else if (token != "null" && token != "NaN") {
-      throw Fault{token, "expected a JSON value", hintAbout(token)};
+      const bool followsKey = parser::trimmed({tree_.text().data(), token.data()}).ends_with(':');
+      throw Fault{token, "expected a JSON value", followsKey && token == "}" ? "" : hintAbout(token)};
     }
   }
 

@@ -41,8 +41,9 @@ bool isLanguageTag(std::string_view tag) {
 }
 
 /// A label can be any string, and the writers need one that Turtle allows. No two labels become the same.
-Piece::Index addLabel(std::string_view label, Piece& piece) {
+Piece::Index addLabel(std::string_view label, std::uint64_t document, Piece& piece) {
   const std::size_t start = piece.text.size();
+  if (document > 1) piece.text += fmt::format("{}__", document);
   for (const char c : label) {
     if (parser::isAlnum(c) || c == '-') {
       piece.text += c;
@@ -71,7 +72,7 @@ void QuadEmitter::checkSize(std::string_view text, std::string_view where) const
 
 Piece::Index QuadEmitter::addResource(const Expanded& iri, std::string_view where, Piece& piece) {
   checkSize(iri.text, where);
-  if (iri.isBlank()) return addLabel(iri.text.substr(2), piece);
+  if (iri.isBlank()) return addLabel(iri.text.substr(2), document, piece);
   if (isWellFormedIri(iri.text)) return piece.addTerm(TermKind::Iri, iri.text);
   if (!iri.isNull && losses_.isNew(iri.isIri() ? " malformed IRI" : " relative IRI")) {
     losses_.add({where,

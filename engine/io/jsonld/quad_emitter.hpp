@@ -19,6 +19,8 @@ class QuadEmitter {
   /// piece there instead, with the statements about its name. Throws Fault.
   void emit(const Item& item, parser::Piece& piece, std::deque<parser::Piece>* further);
 
+  std::uint64_t document = 1;  ///< of an input; each has blank nodes of its own
+
  private:
   using Index = parser::Piece::Index;
   /// The graph that statements go to.

@@ -59,6 +59,7 @@ class JsonLdReader final : public parser::PieceReader {
     try {
       const Part part = splitter_.next();
       if (part == Part::End) return false;
+      emitter_.document = splitter_.document();
       if (contexts_->forgetIfLarge()) position_.reset();
       if (part == Part::Head) readHead(piece);
       if (part == Part::Element) readElement(piece);
