@@ -39,8 +39,11 @@ void takeMessages(const std::vector<Message>& messages, const Address& address, 
   for (const Message& message : messages) {
     try {
       takeMessage(message, address, options, engine);
-    } catch (const parser::SyntaxError& error) {
-      if (!options.skipsErrors) throw;
+    } catch (const Error& error) {
+      // A fault such as a bad header ends a file, but of a stream it ends only this message.
+      const bool isOfMessage =
+          dynamic_cast<const parser::SyntaxError*>(&error) != nullptr || error.place().file == address.nameOf(message);
+      if (!options.skipsErrors || !isOfMessage) throw;
       engine.say(error.what());
     }
   }

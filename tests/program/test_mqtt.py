@@ -45,6 +45,15 @@ class MqttTest(ServerTest):
         self.assertEqual([process.stdout.readline().strip() for _ in range(3)], [b"topic,v", b"plant/a/heat,1", b"plant/b,3"])
         self.assertIn(b"/plant/a/heat#2:1:", process.stderr.readline())
 
+    def test_a_bad_header_costs_only_its_message(self):
+        broker = Mosquitto(self)
+        process = self.start("-r", self.write("v.rq", "SELECT ?v { ?row :v ?v }"), "--row-base=http://example.org/", f"--input-csv={broker.url}/in")
+        broker.await_subscriptions()
+        for text in "2", "v,v", "v\n3":
+            broker.send("in", text)
+        self.assertEqual([process.stdout.readline().strip() for _ in range(2)], [b"v", b"3"])
+        self.assertIn(b"expected a header", process.stderr.readline())
+
     def test_the_topic_outlasts_a_restart(self):
         broker = Mosquitto(self)
         options = ["--state=state", f"--input-trig={broker.url}/#"]
