@@ -12,9 +12,15 @@ using enum Option::Scope;
 using Text = const std::string&;
 using Kind = Action::Kind;
 
-std::string outputPath(const Script& script, Text path) {
+/// `format` is the one that the option names, if any.
+std::string outputPath(const Script& script, Text path, Text format = {}) {
   if (hasSink(path)) {
     outputAddress(path);
+    // Released command lines may have either of these with NATS.
+    if (path.starts_with("nats")) return path;
+    if (path.find("{rule}") != std::string::npos) throw Error("{rule} is for files; each message names its rule");
+    if (!format.empty() && format != "trig")
+      throw Error("a broker or a webhook gets a format of its own; use the option without -" + format);
     return path;
   }
   if (hasCompressionSuffix(path)) throw Error("output is not compressed; write to - and pipe it into gzip, xz or zstd");
@@ -31,13 +37,15 @@ Option rowOutput(const std::string& kind, const std::string& variant, std::strin
           [=](Script& script, Text path) {
             // g++ 12 fills in only part of a braced list that is assigned to a conditional expression.
             auto& target = kind == "ask" ? script.outputs.ask : script.outputs.select;
-            target = {outputPath(script, path), rowFormatNamed(variant), variant == "append"};
+            target = {outputPath(script, path, variant), rowFormatNamed(variant), variant == "append"};
           }};
 }
 
 std::string graphPath(const Script& script, Text path) {
-  if (!hasSink(path) && graphFormatNamed(suffixOf(path)) == GraphFormat::RdfXml)
-    throw Error("RDF/XML is only read; write .trig, .ttl, .nq, .nt or .jsonld");
+  const std::optional<GraphFormat> format = hasSink(path) ? std::nullopt : graphFormatNamed(suffixOf(path));
+  if (format == GraphFormat::RdfXml) throw Error("RDF/XML is only read; write .trig, .ttl, .nq, .nt or .jsonld");
+  if (format == GraphFormat::Patch)
+    throw Error("only --patch-output writes RDF Patch; write .trig, .ttl, .nq, .nt or .jsonld");
   return outputPath(script, path);
 }
 
@@ -49,7 +57,7 @@ Option graphOutput(const std::string& variant, std::string help = {}) {
           std::move(help),
           [=](Script& script, Text path) {
             const std::optional<GraphFormat> format = graphFormatNamed(variant);
-            script.outputs.construct = {format ? outputPath(script, path) : graphPath(script, path), format,
+            script.outputs.construct = {format ? outputPath(script, path, variant) : graphPath(script, path), format,
                                         variant == "append"};
           }};
 }

@@ -70,6 +70,13 @@ ParsedFiles prepare(const Script& script, Engine& engine) {
     if (!action.parsesRules()) continue;
     RuleFile& file = files[&action] = fileOf(action, script, engine);
     if (action.isStanding()) chooseRules(file, action.options, names);
+    const auto isChosen = [&](const ast::Rule& rule) {
+      return std::ranges::count(action.options.onlyRules, rule.annotations.name) > 0;
+    };
+    if (action.kind == Action::Kind::Shapes && !action.options.onlyRules.empty() &&
+        std::ranges::none_of(file.rules, isChosen))
+      engine.say(displayName(action.value) +
+                 ": warning: --only-rules leaves out all these shapes; put it after --shapes");
   }
   checkNames(script, files, names);
   tryPlanning(files, script.settings);

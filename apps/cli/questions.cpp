@@ -46,6 +46,7 @@ Id termOf(const std::string& word, const ActionOptions& options, Engine& engine)
         RuleFile::parse(text, {}, engine.fileOptions("--why", fileIriOf("x"), options), parser::Language::Query);
     const ast::Pattern& where = file.rules[0].query.where;
     if (const Id term = internTerm(where.parts[0].triples[0].object, terms); term != id::kUnbound) return term;
+    if (word.starts_with("<<")) throw UsageError("--why: write a triple term in full, or a ?variable in its place");
   } catch (const parser::SyntaxError&) {
     // The place would be in a text that the user has not written.
   }

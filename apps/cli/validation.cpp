@@ -16,6 +16,13 @@ void settleValidation(Script& script) {
     if (script.settings.rejectsViolations && !hasShapes && script.command == Script::Subcommand::Run &&
         !script.isPrelude && script.state.folder.empty())
       throw UsageError("--on-violation=reject needs --shapes");
+    const auto shapes = std::ranges::find(actions, Action::Kind::Shapes, &Action::kind);
+    const auto isInput = [](const Action& action) { return action.kind == Action::Kind::Input; };
+    const auto isStream = [&](const Action& action) { return isInput(action) && !action.options.isBackground; };
+    if (script.settings.rejectsViolations && hasShapes && script.command == Script::Subcommand::Run &&
+        !script.isPrelude && std::any_of(actions.begin(), shapes, isStream) &&
+        std::none_of(shapes, actions.end(), isInput))
+      throw UsageError("--on-violation=reject: put --shapes before the inputs that it is to judge");
     return;
   }
   if (!hasShapes) throw UsageError("weir validate needs --shapes");

@@ -26,7 +26,8 @@ Outbox::Outbox(const OutputOptions& options, const Partitioning& partitioning, s
       patches_(options.patch),
       send_(std::move(send)),
       number_(std::move(number)),
-      spreads_(partitioning.spreads()) {
+      spreads_(partitioning.spreads()),
+      scope_(std::to_string(sender) + "-") {
   const std::string& target = options.construct.path;
   if (!hasConnector(target)) return;
   events_.emplace(parseAddress(target).subject, partitioning, sender, terms, stamps,
@@ -77,7 +78,7 @@ void Outbox::onQuads(const RuleInfo& rule, std::span<const Quad> quads) {
 void Outbox::onStep(std::span<const Change> changes) {
   if (!wantsSteps()) return;
   std::string patch;
-  appendTransaction(changes, words_, patch);
+  appendTransaction(changes, words_, scope_, patch);
   post(patches_.address, Envelope{.format = GraphFormat::Patch}.seal(patches_.subject, std::move(patch)));
 }
 

@@ -57,6 +57,7 @@ class Outbox final : public ResultSink, private Root {
   Number number_;
   std::optional<PartitionRouter> events_;
   bool spreads_;
+  std::string scope_;  ///< keeps the blank nodes in patches apart from those of other senders
   std::vector<Quad> quads_;
   std::map<std::string, std::vector<Message>> waiting_;
 };

@@ -76,6 +76,7 @@ class Prover {
     std::vector<Quad> premises;
     std::vector<std::string> notes;
     Rank rank = 0;
+    bool isOfShape = false;
   };
 
   std::vector<Solution> solve(const Branch& branch, std::span<const Id> wanted, std::size_t most) {
@@ -112,12 +113,22 @@ class Prover {
   void addPremises(const Plan& plan, std::span<const Id> row, Step& step) {
     if (const auto* closure = plan.as<operation::Closure>()) {
       if (!closure->isReflexive || row[1] != row[2]) addPath(plan.sources[1], row, step);
-    } else if (plan.as<operation::Group>() != nullptr) {
+    } else if (const auto* group = plan.as<operation::Group>()) {
+      if (step.isOfShape) addMembers(plan.sources[0], row.first(group->keys), step);
       step.notes.emplace_back("and the value of an aggregate");
     } else if (!plan.sources.empty()) {
       if (plan.as<operation::Threshold>() != nullptr)
         step.notes.emplace_back("and a comparison with the clock or an aggregate");
       addPremises(plan.sources[0], row, step);
+    }
+  }
+  /// The first few of the solutions that a constraint has counted.
+  void addMembers(const Branches& source, std::span<const Id> keys, Step& step) {
+    constexpr std::size_t kMostShown = 10;
+    for (const Branch& branch : source) {
+      for (const Solution& member :
+           solve(narrowed(branch, {branch.output.data(), keys.size()}, keys), keys, kMostShown))
+        addPremises(branch.body, member.row.data() + keys.size(), step);
     }
   }
   /// The edges of a shortest path from row[1] to row[2], among those that are not being proved.
@@ -158,7 +169,8 @@ class Prover {
         const Branch query = narrowed(branch, head, goal);
         for (const Solution& found : solve(query, goal, SIZE_MAX)) {
           if ((found.rank >= rank && rank != kUnknownRank) || steps.size() == kMostTried) continue;
-          addPremises(branch.body, found.row.data() + 4, steps.emplace_back(Step{rule->name(), {}, {}, found.rank}));
+          addPremises(branch.body, found.row.data() + 4,
+                      steps.emplace_back(Step{rule->name(), {}, {}, found.rank, rule->dependencies.isPerGraph}));
         }
       }
     }

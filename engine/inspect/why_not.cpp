@@ -59,7 +59,10 @@ class Beginning {
     ast::Pattern kept = part;
     if (part.kind == Kind::Triples) {
       std::erase_if(kept.triples, [&](const ast::Triple& triple) {
-        return !take(fmt::format("{} {} {}", textOf(triple.subject), textOf(triple.predicate), textOf(triple.object)),
+        const bool isReifying = triple.object.isTriple() && triple.predicate.span.offset == triple.object.span.offset;
+        return !take(isReifying ? textOf(triple.object)
+                                : fmt::format("{} {} {}", textOf(triple.subject), textOf(triple.predicate),
+                                              textOf(triple.object)),
                      triple.object.span.offset);
       });
     } else if (part.kind == Kind::Group) {

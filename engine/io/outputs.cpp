@@ -218,7 +218,7 @@ void Outputs::onLateUnit(std::span<const Quad> quads) {
 
 void Outputs::onStep(std::span<const Change> changes) {
   if (patch_ == nullptr) return;
-  appendTransaction(changes, exact_, patch_->text);
+  appendTransaction(changes, exact_, {}, patch_->text);
   patch_->wrote();
 }
 

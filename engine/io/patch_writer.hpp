@@ -6,6 +6,8 @@
 namespace weir::engine {
 
 /// One transaction of RDF Patch.
-void appendTransaction(std::span<const Change> changes, const TermWriter& writer, std::string& out);
+/// `scope` goes in front of the labels of blank nodes.
+void appendTransaction(std::span<const Change> changes, const TermWriter& writer, std::string_view scope,
+                       std::string& out);
 
 }  // namespace weir::engine

@@ -1,6 +1,8 @@
 // A SHACL rule may negate the very property that it concludes, as one that gives a default does. It then reads a
 // working copy of that property's asserted triples, which no rule can add to. Each copy has the one derivation made
 // here.
+#include <fmt/format.h>
+
 #include "engine/maintenance/maintainer.hpp"
 #include "parser/vocabulary.hpp"
 
@@ -42,6 +44,22 @@ void Maintainer::chooseCopiedPredicates() {
       copyAssertion(row, found->second, store_[row].has(flag::kAsserted) && copied_.contains(found->first));
   });
   applySupports();
+}
+
+/// What a library entails may follow from the rule's own conclusions, so it is not copied.
+void Maintainer::warnOfUnseenEntailments(std::size_t firstNew) {
+  const auto isOfLibrary = [](const auto& rule) { return rule->dependencies.isOfLibrary; };
+  const auto isConcerned = [&](const auto& rule) { return isOfLibrary(rule) || rule->dependencies.isPerGraph; };
+  if (copied_.empty() || std::ranges::none_of(rules_, isOfLibrary) ||
+      std::ranges::none_of(std::span(rules_).subspan(firstNew), isConcerned))
+    return;
+  std::set<std::string_view> properties;
+  for (const auto& entry : copied_) properties.insert(terms()[entry.first].text());
+  warnings_.push_back(fmt::format(
+      "warning: the conditions and negations of some SHACL rules do not see what -E entails for <{}>, since rules of "
+      "the same or a higher sh:order conclude that; give those a lower sh:order",
+      fmt::join(properties, ">, <")));
+  hasFindings = true;
 }
 
 }  // namespace weir::engine

@@ -60,6 +60,7 @@ void Maintainer::add(std::vector<std::unique_ptr<MaintainedRule>> rules) {
   }
   applySupports();
   chooseCopiedPredicates();
+  warnOfUnseenEntailments(first);
 }
 
 void Maintainer::connect(MaintainedRule& rule) {

@@ -106,6 +106,7 @@ class Maintainer final : private BatchConsumer {
   // asserted_copies.cpp
   void chooseCopiedPredicates();
   void copyAssertion(RowId row, Id working, bool isAsserted);
+  void warnOfUnseenEntailments(std::size_t firstNew);
   void copyAssertions(const std::vector<RowId>& changed);
 
   void connect(MaintainedRule& rule);

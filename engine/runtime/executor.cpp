@@ -32,9 +32,21 @@ void Executor::instantiate(Rule& rule, const QuadTemplate& quads, const Id* row,
         database_.store.isOpen(quad[kGraph])) {
       take(quad);
     } else if (rule.warnsOfLosses && &quads != &rule.plan.deletes) {
-      warnOfLoss(rule, pattern, quad);
+      object == id::kUnbound && !pattern.object.empty() ? warnOfTripleTerm(rule, pattern.object[0], row)
+                                                        : warnOfLoss(rule, pattern, quad);
     }
   }
+}
+
+void Executor::warnOfTripleTerm(Rule& rule, const TemplateQuad& pattern, const Id* row) {
+  const auto at = [&](Position position) {
+    return pattern.terms[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
+  };
+  const Quad quad{at(kSubject), at(kPredicate), id::kTrue, id::kDefaultGraph};
+  const bool isLegal =
+      database_.terms[quad[kSubject]].isResource() && database_.terms[quad[kPredicate]].type == Type::Iri;
+  if (!isLegal) return warnOfLoss(rule, pattern, quad);
+  if (!pattern.object.empty()) warnOfTripleTerm(rule, pattern.object[0], row);
 }
 
 void Executor::warnOfLoss(Rule& rule, const TemplateQuad& pattern, const Quad& quad) {

@@ -44,6 +44,7 @@ class Executor {
   template <class Take>
   void instantiate(Rule& rule, const QuadTemplate& quads, const Id* row, const Take& take);
   Id tripleTermOf(const TemplateQuad& pattern, const Id* row);
+  void warnOfTripleTerm(Rule& rule, const TemplateQuad& pattern, const Id* row);
   void warnOfLoss(Rule& rule, const TemplateQuad& pattern, const Quad& quad);
 
   Database& database_;

@@ -105,6 +105,7 @@ RuleBook::PlannedFile RuleBook::plan(const RuleFile& file, const PassObserver& o
   };
   PlannedFile planned;
   addReaders(false);
+  if (!file.isLibrary) addReaders(true);
   for (const ast::Rule& syntax : file.rules) {
     if (isMaintained(syntax, file)) {
       planned.maintained.push_back(planMaintainedRule(syntax, file, onPass));
@@ -112,8 +113,8 @@ RuleBook::PlannedFile RuleBook::plan(const RuleFile& file, const PassObserver& o
       planned.ordinary.push_back(planOrdinary(syntax, file, database_.agenda, onPass, isOfFormat1));
     }
   }
-  // Only now, so that they do not keep the @lazy rules of their own file awake.
-  addReaders(true);
+  // Only now, so that a library's rules, which read every predicate, do not keep its own @lazy rules awake.
+  if (file.isLibrary) addReaders(true);
   return planned;
 }
 

@@ -20,8 +20,13 @@ std::vector<Check> Constraints::checksOf(const Scope& scope) {
     const std::string_view name = graph_.shName(parameter->predicate);
     if (name.empty() || sparql_.isParameter(parameter->predicate)) continue;
     const Role role = roleOf(name);
-    if (role == Role::Unknown)
-      graph_.warn(*parameter, fmt::format("weir knows no sh:{}, so that checks nothing; check its spelling", name));
+    if (name == "entailment") {
+      graph_.warn(*parameter, "sh:entailment loads nothing; SHACL rules always run, and -E loads a regime");
+    } else if (role == Role::Unknown) {
+      graph_.warn(*parameter, fmt::format("weir knows no sh:{}, so that checks nothing; check its spelling, or say the "
+                                          "same with sh:sparql or sh:rule",
+                                          name));
+    }
     if (role == Role::Single) graph_.one(scope.shape, name);
     if (needsPath(name) && !scope.path) graph_.fail(*parameter, fmt::format("sh:{} needs sh:path beside it", name));
     std::optional<Check> check = role >= Role::Single ? checkOf(*parameter, scope) : std::nullopt;

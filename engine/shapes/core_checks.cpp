@@ -121,6 +121,7 @@ Check Constraints::logicCheck(Parameter parameter, const Scope& scope) {
     shown.push_back(described(shape));
   }
   if (name == "not") return newCheck(parameter, "not " + shown[0], {values + members[0].holds});
+  if (shown.empty()) shown.emplace_back("an empty list of shapes");
   std::vector<std::string> patterns;
   if (name == "or") {
     patterns = {values};

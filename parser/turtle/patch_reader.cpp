@@ -68,6 +68,8 @@ class PatchReader final : public BlockReader {
     in().advance(length);
     if (length == 1) change(name == "D");
     if (skipBlanks() != '.' && !isAtLineEnd()) in().expected("\".\"");
+    if (length == 1 && in().peek() == Cursor::kEnd)
+      in().failHere("the input ends inside a row, which has no effect", "end it with a \".\"");
     in().accept('.');
   }
 

@@ -40,6 +40,14 @@ class TripleTerms(ServerTest):
         window = "SELECT (SUM(?v) AS ?sum) FROM NAMED WINDOW :w ON :in [ELEMENTS 2 STEP 2] { WINDOW :w { ?s :v ?v {| :by ?s |} } }"
         self.assertEqual(self.weir("-r", self.write("r.rq", window), "--input-events=e.trig").split(), ["sum", "3", "7"])
 
+    def test_a_template_says_when_it_cannot_make_a_triple_term(self):
+        self.weir("-r", self.write("r.rq", "CONSTRUCT { :x :y <<( ?o :p ?s )>> } { ?s :p ?o }"), "-i", self.write("d.ttl", ":a :p 1 ."))
+        self.assertIn("the template leaves out a quad whose subject is 1", self.errors)
+
+    def test_why_not_shows_a_reified_triple_as_it_is_written(self):
+        answer = self.weir("-r", self.write("n.rq", "SELECT * { << ?s :p 2 >> :c ?c }"), "-i", self.write("d.ttl", "<< :a :p 1 >> :c 1 ."), "--why-not=n")
+        self.assertIn(" 0  << ?s :p 2 >>\n", answer)
+
     def test_a_proof_has_triple_terms(self):
         self.write("r.rq", "# @name wrap @maintained\nINSERT { :x :says <<( ?s :v ?o )>> } WHERE { ?s :v ?o }")
         proof = self.weir("-r", "r.rq", "-i", self.write("d.ttl", ":a :v 1 ."), "--why=:x :says <<( :a :v 1 )>>")
@@ -97,6 +105,16 @@ class Patches(ServerTest):
         self.assertEqual(mirror.query("SELECT ?w { ?s :twice ?w }"), ["4"])
         mirror.kill()
         self.assertEqual(self.serve("--state=mirror").query(ALL), source.query(ALL))
+
+    def test_a_row_that_is_cut_off_has_no_effect(self):
+        self.assertEqual(self.weir("--on-error=skip", "--input-rdfp=-", "--dump=a.nq", given=b"A <urn:s> <urn:p> 12", status=1) + self.read("a.nq"), "")
+        self.assertIn("the input ends inside a row", self.errors)
+
+    def test_the_blank_nodes_of_two_senders_stay_apart(self):
+        mirror = self.serve()
+        for value in 1, 2:
+            self.weir("-i", self.write("d.ttl", f":s :v {value} {{| :by {value} |}} ."), f"--patch-output={mirror.url}/events")
+        self.assertEqual(len(mirror.query("SELECT * { << :s :v ?v >> :by ?by }")), 2)
 
     def test_where_a_graph_is_needed_a_patch_is_refused(self):
         server = self.serve()

@@ -135,6 +135,43 @@ class Shapes(ServerTest):
         self.assertRegex(self.errors, r"^e.trig:2:1: .*\n +:a :serial: expected at least 1 value\nweir: 1 malformed unit was skipped\n$")
         self.assertNotIn("/a>", self.read("p.rdfp"))
 
+    def rejected(self, shapes, data, *options):
+        """The lines of the units that are rejected."""
+        arguments = ["--on-violation=reject", "--on-error=skip", "--result-time", *options, "--shapes", self.write("s.ttl", shapes, SH)]
+        errors = self.start(*arguments, "-i", self.write("d.ttl", "\n" + data, PREFIX.rstrip())).communicate()[1].decode()
+        return [int(line.split(":")[1]) for line in errors.splitlines() if "this unit violates" in line]
+
+    def test_held_units_count_in_a_verdict(self):
+        shapes = ":S sh:targetSubjectsOf :v ; sh:property [ sh:path :v ; sh:maxCount 1 ; sh:class :C ] ."
+        units = [":c a :C ; sosa:resultTime 1", ":d a :C ; sosa:resultTime 100", ":e :v :d ; sosa:resultTime 101", ":e :v :c ; sosa:resultTime 102"]
+        for options in [], ["--lateness=5s"], ["--hold-jump=10s"]:
+            self.assertEqual(self.rejected(shapes, " .\n".join(units) + " .", *options), [5], options)
+
+    def test_a_unit_is_judged_at_its_own_time(self):
+        shapes = ':S sh:targetSubjectsOf :at ; sh:sparql [ sh:select """SELECT $this { $this :at ?t GRAPH <urn:weir:clock> { ?c ?p ?now } FILTER (?t > ?now) }""" ] .'
+        units = ":a :at 2 ; sosa:resultTime 1 .\n:b :at 5 ; sosa:resultTime 5 .\n:c :at 9 ; sosa:resultTime 9 .\n:d :at 20 ; sosa:resultTime 10 ."
+        self.assertEqual(self.rejected(shapes, units), [2, 5])
+
+    def test_options_that_would_leave_the_shapes_idle_are_pointed_out(self):
+        shapes, data = "--shapes=" + self.write("s.ttl", PUMP, SH), self.write("d.ttl", ":p a :Pump .")
+        self.weir("--on-violation=reject", "-i", data, shapes, status=2)
+        self.assertIn("put --shapes before the inputs", self.errors)
+        self.weir("--only-rules=watch", shapes, "-r", self.write("watch.rq", WATCH), "-i", data)
+        self.assertIn("--only-rules leaves out all these shapes", self.errors)
+
+    def test_a_condition_that_cannot_see_entailments_is_warned_of(self):
+        shapes = (":R sh:targetClass :C ; sh:rule [ sh:subject sh:this ; sh:predicate :k ; sh:object 1 ; sh:condition [ sh:class :E ] ] ,"
+                  "[ sh:subject sh:this ; sh:predicate <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> ; sh:object :Z ; sh:order %d ] .")
+        for order, expected in (0, []), (-1, [":a"]):
+            self.assertEqual(self.concluded(shapes % order, ":a a :C ; :q 5 . :q rdfs:domain :E .", "SELECT ?s { ?s :k 1 }", "-E", "rhodf"), expected)
+            self.assertEqual("do not see what -E entails" in self.errors, not expected)
+
+    def test_why_shows_the_values_that_were_counted(self):
+        shapes = self.write("s.ttl", ":S sh:targetNode :e ; sh:property [ sh:path :v ; sh:maxCount 1 ] .", SH)
+        proof = self.weir("--shapes", shapes, "-i", self.write("d.ttl", ":e :v 1, 2 ."), "--why=?r sh:focusNode :e weir:violations")
+        for value in 1, 2:
+            self.assertIn(f":e :v {value}", proof)
+
     def test_a_server_loads_replaces_and_keeps_shapes(self):
         def nodes():
             return [row.split(",")[0][-1] for row in server.call("GET", "/violations?table", Accept="text/csv").splitlines()[1:]]

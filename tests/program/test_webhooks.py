@@ -28,6 +28,11 @@ class WebhookTest(ServerTest):
         until(lambda: len(receiver.results()) == server.count("mixed"), "the results")
         self.assertEqual(sorted(receiver.results(), key=lambda result: result["id"]), server.results("mixed"))
 
+    def test_what_only_a_file_can_have_is_refused(self):
+        for option, cause in ("--select-output=%s/{rule}", "{rule} is for files"), ("--select-output-csv=%s", "without -csv"):
+            self.weir(option % Receiver(self).url, status=2)
+            self.assertIn(cause, self.errors)
+
     def test_retry_after_is_honoured(self):
         answers = [(204, {}), (429, {"Retry-After": "1"}), (500, {})]
         receiver = Receiver(self, lambda result: answers.pop(0) if answers else (200, {}))

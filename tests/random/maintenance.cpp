@@ -344,6 +344,12 @@ TEST_CASE("a lazy rule wakes for whatever could see its conclusions") {
       CHECK((isStanding ? harness.rules(reader) : harness.query(reader)).size() == 1);
     }
   }
+  Harness own;
+  own.rules(
+      "# @maintained @lazy\nINSERT { ?s :q ?o } WHERE { ?s :p ?o } ;\n# @maintained\nINSERT { ?s :r ?o } WHERE { ?s :q "
+      "?o }");
+  own.push(":a :p :b .");
+  CHECK(own.holds(":a :r :b"));
   Harness copying({"-E", "owl2rl"});
   copying.update("INSERT DATA { GRAPH :g { :a :p :b } } ; MOVE :g TO :h ; DELETE DATA { GRAPH :h { :a :p :b } }");
   CHECK(copying.holds("GRAPH :h { :a owl:sameAs :a }"));
