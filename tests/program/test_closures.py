@@ -21,7 +21,8 @@ class Closures(ProgramTest):
             with self.subTest(option):
                 self.assertEqual(self.weir("--stats", "-E", "owl2rl", option, "-u", "u.ru", "-q", "q.rq").split(), ["n", str(pairs)])
                 derivations = sum(int(line.split()[1]) for line in self.errors.splitlines()[1:-1])
-                self.assertTrue(pairs <= derivations < 40 * pairs, derivations)
+                # The links of a chain are asserted, and need no derivation.
+                self.assertTrue(pairs - SIZE <= derivations < 40 * pairs, derivations)
 
     def test_a_chain(self):
         self.check(TRANSITIVE + CHAIN, "?a :p ?b", SIZE * (SIZE - 1) // 2)
