@@ -86,7 +86,7 @@ std::string runShaclTest(const Entry& test) {
   const std::string data = test.manifest.one(test.get("action"), "dataGraph");
   const std::string shapes = pathOf(test.manifest.one(test.get("action"), "shapesGraph"));
   const TemporaryFolder folder;
-  const std::string error = errorOf([&] {
+  std::string error = errorOf([&] {
     Harness().engine.run(
         {"validate", "--shapes", shapes, "-i", pathOf(data), "--construct-output", folder.path("report.nt")});
   });
