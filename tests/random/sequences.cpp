@@ -136,7 +136,7 @@ TEST_CASE("sequences with links between their events agree with brute force") {
     REQUIRE(harness.push(text).sorted() == expected.sorted());
     rows += expected.size();
   }
-  CHECK(rows > 1000);
+  CHECK(rows > seedCount(1000));
 }
 
 }  // namespace weir::test

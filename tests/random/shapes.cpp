@@ -69,7 +69,7 @@ TEST_CASE("standing shapes give what validating each graph from scratch does") {
       }
     }
   }
-  CHECK(results > 500);
+  CHECK(results > seedCount(500));
 }
 
 TEST_CASE("SHACL rules leave what they conclude from scratch") {
@@ -162,7 +162,7 @@ TEST_CASE("a unit is rejected just if it would bring a violation, and then leave
       REQUIRE(guarded.query(watcher).sorted() == replayed()->query(watcher).sorted());
     }
   }
-  CHECK(std::ranges::min(verdicts) > 20);
+  CHECK(std::ranges::min(verdicts) > seedCount(20));
 }
 
 }  // namespace weir::test

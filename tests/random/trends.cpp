@@ -149,7 +149,7 @@ TEST_CASE("patterns with runs agree with backtracking") {
     INFO("seed ", seed, ": ", rule);
     REQUIRE(run(rule, stream, 0).sorted() == expected.sorted());
   }
-  CHECK(found > 3000);
+  CHECK(found > seedCount(3000));
 }
 
 TEST_CASE("NEXT agrees with a search for the first candidate") {

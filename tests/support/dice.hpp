@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdlib>
 #include <random>
 #include <string>
@@ -32,7 +33,7 @@ class Dice {
 /// How many seeds to try: `usual`, times WEIR_EFFORT if that is set.
 inline unsigned seedCount(unsigned usual) {
   const char* effort = std::getenv("WEIR_EFFORT");
-  return effort != nullptr ? usual * static_cast<unsigned>(std::stoul(effort)) : usual;
+  return effort != nullptr ? static_cast<unsigned>(std::ceil(usual * std::stod(effort))) : usual;
 }
 
 }  // namespace weir::test
