@@ -42,7 +42,7 @@ Option rowOutput(const std::string& kind, const std::string& variant, std::strin
 }
 
 std::string graphPath(const Script& script, Text path) {
-  const std::optional<GraphFormat> format = hasSink(path) ? std::nullopt : graphFormatNamed(suffixOf(path));
+  const std::optional<GraphFormat> format = hasSink(path) ? std::nullopt : inputFormatNamed(suffixOf(path));
   if (format == GraphFormat::RdfXml) throw Error("RDF/XML is only read; write .trig, .ttl, .nq, .nt or .jsonld");
   if (format == GraphFormat::Patch)
     throw Error("only --patch-output writes RDF Patch; write .trig, .ttl, .nq, .nt or .jsonld");

@@ -106,6 +106,11 @@ class Patches(ServerTest):
         mirror.kill()
         self.assertEqual(self.serve("--state=mirror").query(ALL), source.query(ALL))
 
+    def test_a_graph_is_not_written_under_a_patch_s_suffix(self):
+        for option in "--dump=a.rdfp", "--construct-output=a.rdfp":
+            self.weir("-i", self.write("d.ttl", ":a :p 1 ."), option, status=2)
+            self.assertIn("only --patch-output writes RDF Patch", self.errors)
+
     def test_a_row_that_is_cut_off_has_no_effect(self):
         self.assertEqual(self.weir("--on-error=skip", "--input-rdfp=-", "--dump=a.nq", given=b"A <urn:s> <urn:p> 12", status=1) + self.read("a.nq"), "")
         self.assertIn("the input ends inside a row", self.errors)
