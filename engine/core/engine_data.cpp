@@ -6,6 +6,21 @@
 #include "parser/vocabulary.hpp"
 
 namespace weir::engine {
+namespace {
+
+/// Visits the quads that queries see, and that agree with `pattern` where that is not unbound.
+void forEachVisible(Database& database, const Quad& pattern, const std::function<void(const Quad&)>& visit) {
+  database.wakeFor();
+  Mask mask = 0;
+  for (unsigned position = 0; position < pattern.size(); ++position)
+    mask |= pattern[position] != id::kUnbound ? bitOf(position) : 0;
+  Store& store = database.store;
+  store.match(store.spaceOf(pattern[kGraph]), mask, pattern, [&](RowId row) {
+    if (store[row].has(flag::after(View::Ordinary))) visit(store[row].quad);
+  });
+}
+
+}  // namespace
 
 Id Engine::graphOf(const InputOptions& input) {
   if (input.graph.empty()) return id::kDefaultGraph;
@@ -109,26 +124,13 @@ std::vector<Quad> Engine::loadDocument(const std::string& iri, Id graph) {
 }
 
 void Engine::match(const Quad& pattern, const std::function<void(const Quad&)>& visit) {
-  runtime_.database.wakeFor();
-  Mask mask = 0;
-  for (const Position position : {kSubject, kPredicate, kObject})
-    mask |= pattern[position] != id::kUnbound ? bitOf(position) : 0;
-  Store& store = runtime_.database.store;
-  store.match(Space::Default, mask, pattern, [&](RowId row) {
-    if (store[row].has(flag::after(View::Ordinary))) visit(store[row].quad);
-  });
+  forEachVisible(runtime_.database, {pattern[kSubject], pattern[kPredicate], pattern[kObject], id::kDefaultGraph},
+                 visit);
 }
 
 std::vector<Quad> Engine::quadsLike(const Quad& pattern) {
-  runtime_.database.wakeFor();
-  Mask mask = 0;
-  for (unsigned position = 0; position < pattern.size(); ++position)
-    mask |= pattern[position] != id::kUnbound ? bitOf(position) : 0;
-  Store& store = runtime_.database.store;
   std::vector<Quad> found;
-  store.match(store.spaceOf(pattern[kGraph]), mask, pattern, [&](RowId row) {
-    if (store[row].has(flag::after(View::Ordinary))) found.push_back(store[row].quad);
-  });
+  forEachVisible(runtime_.database, pattern, [&](const Quad& quad) { found.push_back(quad); });
   return found;
 }
 

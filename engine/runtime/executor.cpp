@@ -4,11 +4,18 @@
 #include "engine/maintenance/illegal_quad.hpp"
 
 namespace weir::engine {
+namespace {
+
+inline Id termAt(const TemplateQuad& pattern, Position position, const Id* row, const Id* blanks) {
+  return pattern.terms[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks : row);
+}
+
+}  // namespace
 
 Id Executor::tripleTermOf(const TemplateQuad& pattern, const Id* row) {
   Triple parts;
   for (const Position position : {kSubject, kPredicate, kObject})
-    parts[position] = pattern.terms[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
+    parts[position] = termAt(pattern, position, row, blanks_.data());
   if (!pattern.object.empty()) parts[kObject] = tripleTermOf(pattern.object[0], row);
   const Id made = database_.evaluator.triple(parts);
   if (const std::optional<std::string> failure = std::exchange(database_.evaluator.failure, {})) throw Error(*failure);
@@ -21,9 +28,7 @@ void Executor::instantiate(Rule& rule, const QuadTemplate& quads, const Id* row,
   const Dictionary& terms = database_.terms;
   for (const TemplateQuad& pattern : quads) {
     const Operand* term = pattern.terms.data();
-    const auto at = [&](Position position) {
-      return term[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
-    };
+    const auto at = [&](Position position) { return termAt(pattern, position, row, blanks_.data()); };
     const Id object = pattern.object.empty() ? at(kObject) : tripleTermOf(pattern.object[0], row);
     const Quad quad{at(kSubject), at(kPredicate), object, at(kGraph)};
     const bool hasPredicate =
@@ -39,9 +44,7 @@ void Executor::instantiate(Rule& rule, const QuadTemplate& quads, const Id* row,
 }
 
 void Executor::warnOfTripleTerm(Rule& rule, const TemplateQuad& pattern, const Id* row) {
-  const auto at = [&](Position position) {
-    return pattern.terms[position].in((pattern.blanks & bitOf(position)) != 0 ? blanks_.data() : row);
-  };
+  const auto at = [&](Position position) { return termAt(pattern, position, row, blanks_.data()); };
   const Quad quad{at(kSubject), at(kPredicate), id::kTrue, id::kDefaultGraph};
   const bool isLegal =
       database_.terms[quad[kSubject]].isResource() && database_.terms[quad[kPredicate]].type == Type::Iri;
