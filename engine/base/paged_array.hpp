@@ -11,7 +11,7 @@ namespace weir::engine {
 enum class Density { Dense, Sparse };
 constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
-/// Moves a block to one of `after` bytes whose new part is zero. Throws std::bad_alloc.
+/// Moves a block to one of `after` bytes whose new part is zero, and which starts a cache line. Throws std::bad_alloc.
 void* growZeroed(void* block, std::size_t before, std::size_t after, Density density);
 void freeZeroed(void* block, std::size_t size);
 /// Gives back the memory of one whole huge page of a block, which then reads as zeros.

@@ -201,7 +201,7 @@ void NameWatch::searchStore(Spellings& spellings) {
       spellings.emplace(std::move(spelling), Name{term, role, 0});
   };
   store.forEachRow([&](RowId row) {
-    if (store[row].space == Space::System) return;
+    if (isEnginesOwn(store[row].space())) return;
     const Quad& quad = store[row].quad;
     noteQuad(quad);
     visit(quad[kPredicate], kProperty);

@@ -12,14 +12,14 @@ void Maintainer::copyAssertion(RowId row, Id working, bool isAsserted) {
   Quad copy = store_[row].quad;
   copy[kPredicate] = working;
   const RowId held = store_.find(copy);
-  if ((held != 0 && store_[held].supports > 0) == isAsserted) return;
+  if ((held != 0 && store_[held].isDerived()) == isAsserted) return;
   supports_.push_back({copy, QuadKey(copy, kWholeQuad).hash(), 0, isAsserted ? 1 : -1, 0, false, &copier_});
 }
 
 void Maintainer::copyAssertions(const std::vector<RowId>& changed) {
   for (const RowId row : changed) {
     const auto found = copied_.find(store_[row].quad[kPredicate]);
-    if (found != copied_.end() && store_[row].space != Space::System)
+    if (found != copied_.end() && !isEnginesOwn(store_[row].space()))
       copyAssertion(row, found->second, store_[row].has(flag::kAsserted));
   }
   applySupports();
@@ -40,7 +40,7 @@ void Maintainer::chooseCopiedPredicates() {
   all.merge(wanted);
   store_.forEachRow([&](RowId row) {
     const auto found = all.find(store_[row].quad[kPredicate]);
-    if (found != all.end() && store_[row].space != Space::System)
+    if (found != all.end() && !isEnginesOwn(store_[row].space()))
       copyAssertion(row, found->second, store_[row].has(flag::kAsserted) && copied_.contains(found->first));
   });
   applySupports();

@@ -132,7 +132,7 @@ void Maintainer::suspendRunaway() {
 void Maintainer::overlay(RowId row) {
   Row& own = store_[row];
   bool isShown = own.has(kVisible);
-  if (isShown && own.space == Space::Named) {
+  if (isShown && own.space() == Space::Named) {
     const Candidates found = store_.candidates(Space::Default, kTriple, twinOf(own.quad));
     isShown = found.count == 0 || !store_[found.first].has(kVisible);
   }
@@ -147,11 +147,13 @@ inline void Maintainer::show(RowId row, bool isVisible) {
 inline void Maintainer::enter(RowId row) {
   Row& entering = store_[row];
   const bool isAsserted = entering.has(flag::kAsserted);
-  if (entering.has(kVisible) || (!isAsserted && entering.supports == 0)) return;
-  entering.rank = isAsserted ? 0 : static_cast<Rank>(std::min(entering.highestSupport + 1, int{kUnknownRank}));
-  const bool isLink = isAsserted || entering.shortcuts() == 0;
-  entering.founded = isLink ? entering.supports : entering.shortcuts();
-  if (isAsserted || entering.rank == kUnknownRank) entering.founded = 0;
+  if (entering.has(kVisible) || (!isAsserted && !entering.isDerived())) return;
+  Supports counted = counts_.of(entering);
+  entering.rank = isAsserted ? 0 : static_cast<Rank>(std::min(counted.highest + 1, int{kUnknownRank}));
+  const bool isLink = isAsserted || counted.shortcutsOf(entering) == 0;
+  counted.founded = isLink ? counted.all : counted.shortcutsOf(entering);
+  if (isAsserted || entering.rank == kUnknownRank) counted.founded = 0;
+  counts_.set(entering, counted);
   entering.set(flag::kLink, isLink);
   show(row, true);
 }
@@ -179,9 +181,9 @@ bool Maintainer::enterLinks() {
 bool Maintainer::leaveSome() {
   for (; !leaving_.empty() && round_.size() < kRound; leaving_.pop_back()) {
     const RowId row = leaving_.back();
-    if (!store_[row].has(kVisible) || store_[row].founded > 0) continue;
+    if (!store_[row].has(kVisible) || counts_.of(store_[row]).founded > 0) continue;
     show(row, false);
-    if (store_[row].supports > 0 || store_[row].has(flag::kAsserted)) queueOf(store_[row]).push_back(row);
+    if (store_[row].isDerived() || store_[row].has(flag::kAsserted)) queueOf(store_[row]).push_back(row);
   }
   return !round_.empty();
 }
@@ -190,11 +192,11 @@ void Maintainer::runRound() {
   if (hasOverlays_) {
     for (const RowId row : round_) {
       const Row& own = store_[row];
-      if (own.space == Space::Named && own.has(kVisible)) store_.prefetch(twinOf(own.quad));
+      if (own.space() == Space::Named && own.has(kVisible)) store_.prefetch(twinOf(own.quad));
     }
     for (const RowId row : round_) {
       overlay(row);
-      if (store_[row].space != Space::Default || store_.size(Space::Named) == 0) continue;
+      if (store_[row].space() != Space::Default || store_.size(Space::Named) == 0) continue;
       store_.match(Space::Named, kTriple, Quad(store_[row].quad), [&](RowId twin) {
         if (store_[twin].has(flag::both(View::Maintained))) twins_.push_back(twin);
       });
@@ -268,9 +270,9 @@ void Maintainer::verify() const {
   store_.forEachRow([&](RowId id) {
     const Row& row = store_[id];
     if (row.has(flag::kTouched)) return;
-    assert(row.has(kVisible) == (row.has(flag::kAsserted) || row.supports > 0));
-    assert(row.founded <= row.supports);
-    assert(row.has(flag::kAsserted) || row.founded > 0 || row.rank == kUnknownRank);
+    assert(row.has(kVisible) == (row.has(flag::kAsserted) || row.isDerived()));
+    assert(counts_.of(row).founded <= counts_.of(row).all);
+    assert(row.has(flag::kAsserted) || counts_.of(row).founded > 0 || row.rank == kUnknownRank);
   });
 }
 

@@ -9,6 +9,7 @@
 #include "engine/maintenance/linear_recursion.hpp"
 #include "engine/maintenance/readership.hpp"
 #include "engine/maintenance/strata.hpp"
+#include "engine/maintenance/support_counts.hpp"
 #include "engine/rete/network.hpp"
 #include "engine/ruleset/rule_health.hpp"
 #include "engine/store/touched_rows.hpp"
@@ -97,11 +98,12 @@ class Maintainer final : private BatchConsumer {
   void apply(const Conclusion& support, RowId row);
   void checkTerms(const Conclusion& support);
   void failToCount(const Conclusion& support);
-  void countKind(Row& row, const Conclusion& support);
+  bool confirm(Row& row, const Conclusion& support);
+  void countKind(Row& row, Supports& counted, const Conclusion& support);
   /// Where a row of the lowest stratum waits to enter.
   std::deque<RowId>& queueOf(const Row& row) {
     if (!row.has(flag::kTransitive)) return entering_[0];
-    return row.shortcuts() > 0 ? shortcuts_ : newLinks_;
+    return counts_.of(row).shortcutsOf(row) > 0 ? shortcuts_ : newLinks_;
   }
   // asserted_copies.cpp
   void chooseCopiedPredicates();
@@ -126,6 +128,7 @@ class Maintainer final : private BatchConsumer {
   TouchedRows& touched_;
   FiringGuard& guard_;
   Network network_;
+  SupportCounts counts_;
   LinkGraphs links_;
   std::vector<std::unique_ptr<MaintainedRule>> rules_;
   std::vector<MaintainedRule*> sleepers_;

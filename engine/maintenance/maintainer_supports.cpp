@@ -7,8 +7,7 @@
 namespace weir::engine {
 namespace {
 
-/// A quad's derivations are counted in 32 bits. The run fails when a count would reach this.
-constexpr Count kMostDerivations = INT32_MAX;
+constexpr Count kMostDerivations = SupportCounts::kMostDerivations;
 
 bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != kLink; }
 
@@ -58,11 +57,6 @@ bool isFounding(const Row& row, const Conclusion& support) {
   return (support.isShortcut || row.has(flag::kLink)) && support.rank < row.rank && row.rank != kUnknownRank;
 }
 
-template <class Number>
-void addAtomically(Number& total, Number more) {
-  std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
-}
-
 /// Counts the derivations of rules from any thread, a run of one rule at a time.
 class DerivationCounter {
  public:
@@ -79,38 +73,31 @@ class DerivationCounter {
 
  private:
   void flush() {
-    if (rule_ != nullptr) addAtomically(rule_->derivations, std::exchange(count_, 0));
+    if (rule_ == nullptr) return;
+    std::atomic_ref(rule_->derivations).fetch_add(std::exchange(count_, 0), std::memory_order_relaxed);
   }
 
   MaintainedRule* rule_ = nullptr;
   std::uint64_t count_ = 0;
 };
 
-/// Counts further derivations of a quad that is visible and has some already, or returns false. They lead to nothing
-/// else, and their order does not matter, so any thread may count them while joins read the row's other fields.
-bool confirm(Row& row, const Conclusion& support) {
-  if (support.count < 0 || !row.has(kVisible) || (row.has(flag::kTransitive) && !support.isShortcut)) return false;
-  // Near the limit, apply() counts: each of two threads may add to what the other has just read.
-  const Count supports = std::atomic_ref(row.supports).load(std::memory_order_relaxed);
-  if (supports == 0 || supports + support.count > kMostDerivations / 2) return false;
-  addAtomically(row.supports, static_cast<std::uint32_t>(support.count));
-  if (isFounding(row, support)) addAtomically(row.founded, static_cast<std::uint32_t>(support.count));
-  const std::atomic_ref highest(row.highestSupport);
-  for (Rank seen = highest.load(std::memory_order_relaxed); seen < support.rank;) {
-    if (highest.compare_exchange_weak(seen, support.rank, std::memory_order_relaxed)) break;
-  }
-  return true;
-}
-
 }  // namespace
 
+/// Counts further derivations of a quad that is visible and has some already, or returns false. They lead to nothing
+/// else, and their order does not matter, so any thread may count them while joins read the row's other fields.
+inline bool Maintainer::confirm(Row& row, const Conclusion& support) {
+  if (support.count < 0 || !row.has(kVisible) || (row.has(flag::kTransitive) && !support.isShortcut)) return false;
+  return counts_.tryAdding(row, static_cast<std::uint32_t>(support.count), isFounding(row, support), support.rank,
+                           store_.workers.hasHelper);
+}
+
 /// Before a support of a row that is or may be a shortcut is counted.
-void Maintainer::countKind(Row& row, const Conclusion& support) {
-  if (row.supports == 0) row.direct = 0;
+inline void Maintainer::countKind(Row& row, Supports& counted, const Conclusion& support) {
+  constexpr Count kUncounted = Supports::kUncounted;
   if (!support.isShortcut) {
-    if (row.direct != kUncounted)
-      row.direct = static_cast<std::uint8_t>(std::min(Count{row.direct} + support.count, Count{kUncounted}));
-  } else if (!row.has(flag::kTransitive) && row.supports == 0 && row.space != Space::System) {
+    if (counted.direct != kUncounted)
+      counted.direct = static_cast<std::uint8_t>(std::min(Count{counted.direct} + support.count, kUncounted));
+  } else if (!row.has(flag::kTransitive) && counted.all == 0 && !isEnginesOwn(row.space())) {
     row.set(flag::kTransitive, true);
     store_.flagNewRows(support.quad[kPredicate], flag::kTransitive);
   }
@@ -134,18 +121,21 @@ void Maintainer::checkTerms(const Conclusion& support) {
 }
 
 inline void Maintainer::apply(const Conclusion& support, RowId row) {
-  Row& counted = store_[row];
-  if (Count{counted.supports} + support.count >= kMostDerivations) [[unlikely]]
+  Row& concluded = store_[row];
+  Supports counted = counts_.of(concluded);
+  if (Count{counted.all} + support.count >= kMostDerivations) [[unlikely]]
     failToCount(support);
-  const bool isFirst = counted.supports == 0;
-  const bool isFirstShortcut = support.isShortcut && counted.has(flag::kTransitive) && counted.shortcuts() == 0;
-  if (support.isShortcut || counted.has(flag::kTransitive)) countKind(counted, support);
-  counted.supports += static_cast<std::uint32_t>(support.count);
-  if (support.count > 0)
-    counted.highestSupport = isFirst ? support.rank : std::max(counted.highestSupport, support.rank);
-  if (counted.has(kVisible)) {
-    if (isFounding(counted, support)) counted.founded += static_cast<std::uint32_t>(support.count);
-    if (support.count < 0 && counted.founded == 0 && !counted.has(flag::kAsserted | flag::kLink))
+  const bool isFirst = counted.all == 0;
+  const bool isFirstShortcut =
+      support.isShortcut && concluded.has(flag::kTransitive) && counted.shortcutsOf(concluded) == 0;
+  if (support.isShortcut || concluded.has(flag::kTransitive)) countKind(concluded, counted, support);
+  counted.all += static_cast<std::uint32_t>(support.count);
+  if (support.count > 0) counted.highest = std::max(counted.highest, support.rank);
+  if (concluded.has(kVisible) && isFounding(concluded, support))
+    counted.founded += static_cast<std::uint32_t>(support.count);
+  counts_.set(concluded, counted);
+  if (concluded.has(kVisible)) {
+    if (support.count < 0 && counted.founded == 0 && !concluded.has(flag::kAsserted | flag::kLink))
       leaving_.push_back(row);
     return;
   }
@@ -153,7 +143,7 @@ inline void Maintainer::apply(const Conclusion& support, RowId row) {
   if (support.count < 0 || (!isFirst && !isFirstShortcut && entering_.size() == 1)) return;
   const auto& rule = static_cast<const MaintainedRule&>(*support.by);
   if (rule.warnsOfLosses) checkTerms(support);
-  (rule.stratum > 0 ? entering_[rule.stratum] : support.isShortcut ? shortcuts_ : queueOf(counted)).push_back(row);
+  (rule.stratum > 0 ? entering_[rule.stratum] : support.isShortcut ? shortcuts_ : queueOf(concluded)).push_back(row);
   // A conclusion with negation may also come and go for ever, through a library.
   if (isFirst && (rule.dependencies.computes || rule.stratum > 0)) guard_.countConclusion(rule.name());
 }
@@ -162,7 +152,7 @@ void Maintainer::applySupports() {
   inThreeStages(
       supports_, [&](const Conclusion& next) { store_.prefetch(next.quad, next.hash); },
       [&](const Conclusion& next) { store_.prefetchRow(next.quad, next.hash); },
-      [&](const Conclusion& next) { apply(next, store_.obtain(next.quad)); });
+      [&](const Conclusion& next) { apply(next, store_.obtain(next.quad, next.hash)); });
   supports_.clear();
 }
 
@@ -204,9 +194,10 @@ void Maintainer::conclude(JoinBatch& batch) {
   auto open = batch.conclusions.begin();
   inThreeStages(
       batch.conclusions, [&](const Conclusion& next) { store_.prefetch(next.quad, next.hash); },
-      [&](const Conclusion& next) { store_.prefetchRow(next.quad, next.hash); },
+      [&](Conclusion& next) { next.row = store_.prefetchRow(next.quad, next.hash); },
       [&](Conclusion& next) {
-        next.row = store_.find(next.quad);
+        if (next.row != 0 && !QuadKey(next.quad, kWholeQuad).matches(store_[next.row].quad))
+          next.row = store_.find(next.quad, next.hash);
         if (!confirm(store_[next.row], next)) *open++ = next;
       });
   batch.conclusions.erase(open, batch.conclusions.end());

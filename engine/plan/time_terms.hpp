@@ -7,18 +7,16 @@ namespace weir::engine {
 /// The engine's own graphs and properties, through which windows and event patterns read the store.
 struct TimeTerms {
   explicit TimeTerms(Dictionary& terms)
-      : event(terms.iri("urn:weir:work:event")),
-        facts(terms.iri("urn:weir:work:facts")),
-        name(terms.iri("urn:weir:eventName")),
+      : name(terms.iri("urn:weir:eventName")),
         time(terms.iri("urn:weir:eventTime")),
         start(terms.iri("urn:weir:windowStart")),
         end(terms.iri("urn:weir:windowEnd")),
         part(terms.iri("urn:weir:windowPart")) {}
 
-  void mark(Marks& marks) const { marks.addAll(std::array{event, facts, name, time, start, end, part}); }
+  void mark(Marks& marks) const { marks.addAll(std::array{name, time, start, end, part}); }
 
-  Id event;  ///< holds the triples of the event that is being matched
-  Id facts;  ///< holds (event, name, its graph), (event, time, its time), and (a window's graph, start or end, the
+  Id event = id::kEvent;  ///< holds the triples of the event that is being matched
+  Id facts = id::kFacts;  ///< holds (event, name, its graph), (event, time, its time), and (a window's graph, start or end, the
              ///< bound)
   Id name;
   Id time;

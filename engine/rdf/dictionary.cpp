@@ -58,6 +58,8 @@ Dictionary::Dictionary() : values_(id::kFirstFree) {
   }
   iri(parser::iri::kDirLangString);
   iri(parser::iri::kViolations);
+  iri("urn:weir:work:event");
+  iri("urn:weir:work:facts");
   // No literal can have a blank node as its datatype, and no input this label.
   blank("triple term");
 }
@@ -76,6 +78,7 @@ Id Dictionary::intern(std::string_view text, Id tag, Hash textHash) {
   if (slot.value != 0) return slot.value;
   const Id id = create(text, tag);
   table_.fill(slot, {hash, id});
+  young_.add({hash, id}, end_);
   return id;
 }
 
@@ -113,8 +116,14 @@ Id Dictionary::create(std::string_view text, Id tag) {
 
 Id Dictionary::intern(const Value& value) {
   if (value.id != id::kUnbound || value.isNone()) return value.id;
+  const bool isSmall = value.data == nullptr && value.tag == id::kInteger &&
+                       static_cast<std::uint64_t>(value.whole) < smallIntegers_.size();
+  if (isSmall && smallIntegers_[value.whole] != id::kUnbound) return smallIntegers_[value.whole];
+  const std::int64_t number = value.whole;
   scratch_.reset();
-  return intern(lexicalForm(value, scratch_), value.tag);
+  const Id id = intern(lexicalForm(value, scratch_), value.tag);
+  if (isSmall) smallIntegers_[number] = id;
+  return id;
 }
 
 Id Dictionary::triple(const Triple& parts) {
@@ -153,8 +162,9 @@ void Dictionary::release(Id id) {
 
 Root::Root(Dictionary& terms) { terms.roots_.push_back(*this); }
 
-Marks Dictionary::startMarking() const {
-  Marks marks(end_);
+Marks Dictionary::startMarking(Generation generation) const {
+  Marks marks(generation == Generation::Young ? isOld_ : std::vector<bool>(), generation);
+  marks.marked_.resize(end_);
   for (const Root& root : roots_) root.mark(marks);
   return marks;
 }
@@ -167,14 +177,38 @@ void Dictionary::markPartsOfTriples(Marks& marks) const {
 }
 
 void Dictionary::sweep(Marks& marks) {
-  if (hasTriples_) markPartsOfTriples(marks);
   for (Id id = 0; id < id::kFirstFree; ++id) marks.add(id);
+  marks.generation() == Generation::Young ? sweepYoung(marks) : sweepAll(marks);
+  growth_ = 0;
+  young_.restart();
+  smallIntegers_ = {};
+  isOld_ = marks.marked_;
+}
+
+/// Youngest first, since a term is younger than its tag and its parts.
+void Dictionary::sweepYoung(Marks& marks) {
+  const std::span<const NumberSlot> young = young_.items();
+  for (auto at = young.rbegin(); at != young.rend(); ++at) {
+    const auto [hash, id] = *at;
+    if (marks.has(id)) {
+      marks.add(values_[id].tag);
+      if (values_[id].isTriple()) marks.addAll(values_[id].parts());
+      survivors_ += weightOf(values_[id].size);
+    } else {
+      table_.erase(hash, id);
+      release(id);
+    }
+  }
+}
+
+void Dictionary::sweepAll(Marks& marks) {
+  if (hasTriples_) markPartsOfTriples(marks);
   for (Id id = id::kFirstFree; id < end_; ++id) {
     assert(!marks.has(id) || isLive(id));
     if (marks.has(id)) marks.add(values_[id].tag);
   }
   table_.retain([&](Id id) { return marks.has(id); });
-  growth_ = survivors_ = 0;
+  survivors_ = 0;
   for (Id id = end_ - 1; id >= id::kFirstFree; --id) {
     if (marks.has(id)) {
       survivors_ += weightOf(values_[id].size);

@@ -7,16 +7,20 @@
 #include <vector>
 
 #include "engine/base/probed_table.hpp"
+#include "engine/base/recents.hpp"
 #include "engine/base/scratch.hpp"
 #include "engine/base/text_pool.hpp"
 #include "engine/rdf/value.hpp"
 
 namespace weir::engine {
 
+/// The terms that a collection may free: those made since the last one, or any.
+enum class Generation { Young, All };
+
 /// The terms that something still holds.
 class Marks {
  public:
-  explicit Marks(std::size_t ids) : marked_(ids) {}
+  Generation generation() const { return generation_; }
 
   void add(Id id) {
     marked_[id] = true;
@@ -30,7 +34,11 @@ class Marks {
   std::size_t work() const { return work_; }
 
  private:
+  friend class Dictionary;
+  Marks(std::vector<bool> marked, Generation generation) : marked_(std::move(marked)), generation_(generation) {}
+
   std::vector<bool> marked_;
+  Generation generation_;
   std::size_t work_ = 0;
 };
 
@@ -86,10 +94,12 @@ class Dictionary {
   std::size_t ids() const { return end_; }
   /// What has been made since the last sweep, in terms of a usual length.
   std::size_t growth() const { return growth_; }
-  /// The same measure of what the last sweep kept.
+  /// The same measure of all that the last sweep left.
   std::size_t survivors() const { return survivors_; }
-  /// The marks of all roots, to which the owner adds its own.
-  Marks startMarking() const;
+  /// Whether it can still tell which terms are young.
+  bool knowsYoung() const { return young_.isComplete(); }
+  /// The marks of all roots, to which the owner adds its own. For the young generation, all other terms start marked.
+  Marks startMarking(Generation generation = Generation::All) const;
   void sweep(Marks& marks);
 
   /// Where the labels of freshBlank() come from.
@@ -105,11 +115,16 @@ class Dictionary {
   Id create(std::string_view text, Id tag);
   void release(Id id);
   void markPartsOfTriples(Marks& marks) const;
+  void sweepYoung(Marks& marks);
+  void sweepAll(Marks& marks);
 
   PagedArray<Value> values_;
   NumberSet table_;
   TextPool pool_;
   std::vector<Id> free_;
+  Recents<NumberSlot> young_;
+  std::vector<bool> isOld_;  ///< by id
+  std::array<Id, 256> smallIntegers_{};  ///< those that have been computed since the last sweep
   Id end_ = id::kString;
   std::size_t growth_ = 0;
   std::size_t survivors_ = 0;

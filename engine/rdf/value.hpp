@@ -25,7 +25,7 @@ enum : Id {
   kUnsignedLong, kUnsignedInt, kUnsignedShort, kUnsignedByte,
   kLangString, kType, kClock, kNow, kFalse, kTrue,
   kGYear, kGYearMonth, kGMonth, kGMonthDay, kGDay,
-  kDirLangString, kViolations, kTripleTag,
+  kDirLangString, kViolations, kEvent, kFacts, kTripleTag,
   kFirstFree,
 };
 // clang-format on

@@ -11,7 +11,7 @@ ChannelSet::Bits ChannelSet::acquire(std::string_view prefix) {
   if (found == channels_.end())
     found = std::find_if(channels_.begin(), found, [](const Channel& channel) { return channel.users == 0; });
   if (found == channels_.end()) {
-    if (channels_.size() + 1 == std::numeric_limits<Bits>::digits) return 0;
+    if (channels_.size() + 2 == std::numeric_limits<Bits>::digits) return 0;
     found = channels_.emplace(found);
   }
   found->prefix = prefix;

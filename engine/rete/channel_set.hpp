@@ -14,6 +14,8 @@ class ChannelSet {
  public:
   using Bits = std::uint32_t;
   static constexpr Bits kIsIri = 1;
+  /// No channel, but tested with them: the graph may have rows that the present round does not change.
+  static constexpr Bits kHasSteadyRows = Bits{1} << 31U;
 
   explicit ChannelSet(const Dictionary& terms) : terms_(terms) {}
 

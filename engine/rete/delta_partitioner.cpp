@@ -7,11 +7,11 @@ void DeltaPartitioner::open(Router::List& list) {
   buckets_.push_back({list.routes, 0, 0});
 }
 
-std::span<const Bundle> DeltaPartitioner::sort(Router& router, const Store& store, std::span<const RowId> changed) {
+std::span<const Bundle> DeltaPartitioner::sort(Router& router, const Store& store, std::span<const RowId> changed, GraphRuns& runs) {
   buckets_.clear();
   members_.clear();
-  for (const RowId row : changed) {
-    const Arrival arrival{row, router.channelsOf(store[row])};
+  for (const RowId& row : changed) {
+    const Arrival arrival{row, runs.channelsAt(&row)};
     router.forEachList(
         store[row], [&](Router::List & list) __attribute__((always_inline)) {
           if (list.routes.empty()) return;

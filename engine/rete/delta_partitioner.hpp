@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/rete/graph_runs.hpp"
 #include "engine/rete/router.hpp"
 
 namespace weir::engine {
@@ -12,7 +13,7 @@ namespace weir::engine {
 class DeltaPartitioner {
  public:
   /// The bundles last until the next call.
-  std::span<const Bundle> sort(Router& router, const Store& store, std::span<const RowId> changed);
+  std::span<const Bundle> sort(Router& router, const Store& store, std::span<const RowId> changed, GraphRuns& runs);
 
  private:
   /// The rows of one of the router's lists.

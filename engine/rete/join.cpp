@@ -1,5 +1,7 @@
 #include "engine/rete/join.hpp"
 
+#include <set>
+
 #include "engine/rete/network.hpp"
 
 namespace weir::engine {
@@ -134,6 +136,20 @@ bool Join::fallAsleep() {
   return true;
 }
 
+/// A change of one pattern joins only with those rows of the earlier patterns that do not change.
+void Join::requireSteadyRows() {
+  const JoinOrder& joinOrder = matcher_.joinOrder();
+  std::set<std::pair<bool, std::uint32_t>> graphs;
+  for (Trigger& trigger : triggers_) {
+    const CompiledAtom& pattern = *trigger.pattern;
+    if (pattern.kind != Atom::Kind::Stored && pattern.kind != Atom::Kind::Keyed) continue;
+    const Slot graph = pattern.slots[kGraph];
+    const bool isConstant = joinOrder.isConstant(graph);
+    const bool isFirst = graphs.emplace(isConstant, isConstant ? joinOrder.initialSlots()[graph] : graph).second;
+    if (!isFirst && !trigger.isGate) trigger.on |= ChannelSet::kHasSteadyRows;
+  }
+}
+
 void Join::listen() {
   const JoinOrder& joinOrder = matcher_.joinOrder();
   for (const CompiledAtom& pattern : joinOrder.patterns()) {
@@ -152,6 +168,7 @@ void Join::listen() {
     findChannels(trigger);
     triggers_.push_back(std::move(trigger));
   }
+  requireSteadyRows();
   subscribe();
 }
 

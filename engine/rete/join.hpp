@@ -76,6 +76,7 @@ class Join {
   bool passesOwnFilters(const CompiledAtom& pattern, const Quad& quad) const;
   bool mayHaveRows(const CompiledAtom& pattern, Quad quad, Mask mask, bool isGate = false) const;
   bool fallAsleep();
+  void requireSteadyRows();
   void listen();
   void subscribe();
   void unsubscribe();

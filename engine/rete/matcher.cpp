@@ -257,7 +257,7 @@ void Matcher::descend(JoinState& start, Count count, Rank rank) {
     if (found.count > 1 || found.first == 0) return choose(*state, count, rank, &found);
     const Row& row = store_[found.first];
     ++examined;
-    if (!row.has(neededOf(probe) | flag::in(probe.space)) || !key.matches(row.quad)) return;
+    if (!row.has(neededOf(probe)) || !key.matches(row.quad)) return;
     bind(probe.slots, row.quad);
     rank = std::max(rank, row.rank);
     if (!passesAll(probe)) return;
@@ -337,15 +337,13 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, co
 
 void Matcher::readStore(Probe& probe, const Candidates& first, const Candidates& named, Count count, Rank rank) {
   const CompiledAtom& pattern = *probe.pattern;
-  const Flags state = neededOf(probe);
   const std::array<Slot, 4>& at = probe.slots;
-  Reading reading{probe, at, {}, static_cast<Flags>(state | flag::in(pattern.space))};
+  Reading reading{probe, at, {}, neededOf(probe)};
   const Quad quad = quadOf(probe);
   if (pattern.kind == Atom::Kind::Overlay) reading.slots[kGraph] = joinOrder_.spare();
   if (first.count > 0) readQuads(reading, quad, probe.mask, first, count, rank);
   if (named.count == 0) return;
   reading.slots[kGraph] = at[kGraph];
-  reading.needed = state | flag::in(Space::Named);
   readQuads(reading, quad, namedMask(probe), named, count, rank);
   slots_[at[kGraph]] = quad[kGraph];
 }

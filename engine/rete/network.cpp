@@ -115,12 +115,12 @@ void Network::runLevel(unsigned number) {
   levels_[number].hasWork = false;
 }
 
-void Network::route(std::span<const RowId> changed) {
-  for (const RowId row : changed) {
+void Network::route(std::span<const RowId> changed, GraphRuns runs) {
+  for (const RowId& row : changed) {
     // Field by field: a wide copy would have to wait for the narrow stores that have just changed the row.
     const Row& stored = store_[row];
-    const Row seen{.quad = stored.quad, .flags = stored.flags, .space = stored.space};
-    const ChannelSet::Bits channels = router_.channelsOf(seen);
+    const Row seen{.quad = stored.quad, .flags = stored.flags};
+    const ChannelSet::Bits channels = runs.channelsAt(&row);
     router_.forEachList(
         seen, [&](const Router::List& list) __attribute__((always_inline)) {
           for (const Route& route : list.routes) {
@@ -130,8 +130,8 @@ void Network::route(std::span<const RowId> changed) {
   }
 }
 
-void Network::sketch(std::span<const RowId> changed) {
-  for (const Bundle& bundle : partitioner_.sort(router_, store_, changed)) {
+void Network::sketch(std::span<const RowId> changed, GraphRuns& runs) {
+  for (const Bundle& bundle : partitioner_.sort(router_, store_, changed, runs)) {
     Trigger& trigger = *bundle.route.trigger;
     const auto changeOf = [&](Arrival arrival) { return bundle.route.changeOf(store_[arrival.row], arrival.channels); };
     if (trigger.isWatch || trigger.join->level > 0) {
@@ -172,13 +172,14 @@ void Network::runBatches() {
 void Network::propagate(std::span<const RowId> changed) {
   constexpr std::size_t kFewestBatched = 256;
   constexpr std::size_t kMostBatched = 4096;
+  GraphRuns runs(changed, view() == View::Ordinary, store_, router_.channels);
   while (changed.size() >= kFewestBatched) {
     const std::size_t count = std::min(changed.size(), kMostBatched);
-    sketch(changed.first(count));
+    sketch(changed.first(count), runs);
     runBatches();
     changed = changed.subspan(count);
   }
-  route(changed);
+  route(changed, runs);
   for (unsigned number = 0; number < levelsInUse_; ++number) {
     if (levels_[number].hasWork) runLevel(number);
   }

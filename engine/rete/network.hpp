@@ -117,9 +117,9 @@ class Network {
     return number < levelsInUse_ && levels_[number].hasWork ? levels_[number] : openLevel(number);
   }
   Level& openLevel(unsigned number);
-  void route(std::span<const RowId> changed);
+  void route(std::span<const RowId> changed, GraphRuns runs);
   void activate(Trigger& trigger, RowId row, Count count);
-  void sketch(std::span<const RowId> changed);
+  void sketch(std::span<const RowId> changed, GraphRuns& runs);
   void runBatches();
   void run(Trigger& trigger, RowId row, Count count);
   void runTimed(Trigger& trigger, RowId row, Count count);

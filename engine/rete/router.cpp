@@ -10,7 +10,7 @@ Router::Routes& Router::make(std::size_t slot) {
 template <class Visit>
 void Router::forEachHome(const Trigger& trigger, const Visit& visit) {
   const auto [quad, constants] = trigger.join->constantsOf(*trigger.pattern);
-  for (const Space space : {Space::Default, Space::Named, Space::System}) {
+  for (const Space space : {Space::Default, Space::Named, Space::System, Space::Event}) {
     if (space != trigger.pattern->space && (space != Space::Named || trigger.pattern->kind != Atom::Kind::Overlay))
       continue;
     const bool hasPredicate = (constants & bitOf(kPredicate)) != 0;

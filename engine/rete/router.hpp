@@ -31,17 +31,15 @@ class Router {
   template <class Visit>
   [[gnu::always_inline]] void forEachList(const Row& row, const Visit& visit) {
     const Quad& quad = row.quad;
-    const auto space = static_cast<unsigned>(row.space);
-    Routes& routes = routesOf(quad[kPredicate], row.space);
+    const auto space = static_cast<unsigned>(row.space());
+    Routes& routes = routesOf(quad[kPredicate], row.space());
     Current& current =
         quad[kPredicate] == id::kType ? byClass_[std::uint64_t{quad[kObject]} * kSpaces + space] : routes.current;
-    if (current.epoch != epoch_) refresh(current, routes, quad, row.space);
+    if (current.epoch != epoch_) refresh(current, routes, quad, row.space());
     visit(current.list);
     if (!routes.masks.empty()) forEachKeyed(routes, quad, visit);
     if (!anyPredicate_[space].masks.empty()) forEachKeyed(anyPredicate_[space], quad, visit);
   }
-  ChannelSet::Bits channelsOf(const Row& row) { return row.space == Space::Named ? channels.of(row.quad[kGraph]) : 0; }
-
   ChannelSet channels;
 
  private:

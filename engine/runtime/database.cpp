@@ -40,7 +40,7 @@ void Database::addReaders(const Readership& readers) {
 inline bool Database::isOrdinary(const Row& row) const {
   if (row.has(flag::kAsserted)) return true;
   if (!row.has(flag::after(View::Maintained) | flag::kPlain)) return false;
-  if (row.space == Space::System) return row.quad[kGraph] == id::kViolations;
+  if (isEnginesOwn(row.space())) return row.quad[kGraph] == id::kViolations;
   return terms[row.quad[kPredicate]].type == Type::Iri && terms[row.quad[kSubject]].isResource();
 }
 
@@ -72,21 +72,21 @@ void Database::endRound() {
     if (isVisible == row.has(flag::before(View::Ordinary))) continue;
     row.set(flag::after(View::Ordinary), isVisible);
     std::swap(id, touched_.rows[changed++]);
-    if (derived != nullptr && isVisible && !row.has(flag::kAsserted) && row.space != Space::System)
+    if (derived != nullptr && isVisible && !row.has(flag::kAsserted) && !isEnginesOwn(row.space()))
       derived->push_back(row.quad);
-    if (agenda.tracer != nullptr && row.space != Space::System) agenda.tracer->onChange(row.quad, isVisible);
+    if (agenda.tracer != nullptr && !isEnginesOwn(row.space())) agenda.tracer->onChange(row.quad, isVisible);
   }
   for (std::size_t i = 0; arrivals_ && i < changed; ++i) arrivals_->note(touched_.rows[i]);
   for (std::size_t i = 0; reportsSteps && i < changed; ++i) {
     const Row& row = store[touched_.rows[i]];
-    if (row.space != Space::System) changes_.push_back({row.quad, row.has(flag::after(View::Ordinary))});
+    if (!isEnginesOwn(row.space())) changes_.push_back({row.quad, row.has(flag::after(View::Ordinary))});
   }
   network.propagate(std::span(touched_.rows).first(changed));
   for (const RowId id : touched_.rows) {
     Row& row = store[id];
     row.set(flag::kTouched, false);
     row.set(flag::before(View::Ordinary), row.has(flag::after(View::Ordinary)));
-    if (!row.has(flag::kAsserted) && row.supports == 0) store.erase(id);
+    if (!row.has(flag::kAsserted) && !row.isDerived()) store.erase(id);
   }
   touched_.rows.clear();
   agenda.endRound();
@@ -132,7 +132,7 @@ void Database::transferQuads(Archive& archive) {
   }
   store.forEachRow([&](RowId row) {
     // In format 1, weir:violations was a graph like any other.
-    const bool isOwn = store[row].space == Space::System && store[row].quad[kGraph] != id::kViolations;
+    const bool isOwn = isEnginesOwn(store[row].space()) && store[row].quad[kGraph] != id::kViolations;
     if (!store[row].has(flag::kAsserted) || isOwn) return;
     archive.pass(true);
     archive.terms(store[row].quad);

@@ -30,7 +30,7 @@ void addVisibleQuads(Store& store, Space space, Id graph, std::vector<Quad>& out
 void GraphUpdate::collect(Store& store, Dictionary& terms, Outside& outside, std::vector<Quad>& deletes,
                           std::vector<Quad>& inserts) const {
   const Id target = graphOf(to_, terms);
-  if (store.spaceOf(target) == Space::System) throw Error(fmt::format("<{}> is the engine's own graph", to_.iri.text));
+  if (isEnginesOwn(store.spaceOf(target))) throw Error(fmt::format("<{}> is the engine's own graph", to_.iri.text));
   if (form_ == Form::Load) {
     inserts = outside.loadDocument(from_.iri.text, target);
     return;

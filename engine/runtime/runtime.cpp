@@ -11,9 +11,6 @@ namespace {
 
 using Operation = Policy::Operation;
 
-constexpr std::size_t kLeastBetweenCollections = 2048;
-/// Beyond this, a collection at every safepoint would make a checked build quadratic in a long stream.
-constexpr std::size_t kMostIdsForEagerCollection = 2000;
 constexpr std::size_t kLargeUnit = 65536;
 /// Under the wall clock every unit arrives a little after its time. Up to this much, it counts as on time.
 constexpr Nanoseconds kTransit = 5 * kSecond;
@@ -24,8 +21,7 @@ constexpr Nanoseconds kYear5000 = 95'617'584'000 * kSecond;
 Runtime::Runtime(Observer& observer, Outside& outside)
     : database(*this, observer),
       executor(database, timeline, outside, [this] { safepoint(); }),
-      outside_(outside),
-      collectAt_(kLeastBetweenCollections) {
+      outside_(outside) {
   database.onFailures = std::bind_front(&Runtime::takeFailures, this);
 }
 
@@ -84,11 +80,8 @@ void Runtime::onExpressionError(const std::string& rule, const Expr& expr, const
                                           part, fmt::join(values, ", ")));
 }
 
-void Runtime::collect() {
-  // The next collection waits for enough new terms to pay for this one.
-  constexpr std::size_t kMarksForATerm = 16;
-  constexpr std::size_t kTermsForARule = 5;
-  Marks marks = terms().startMarking();
+void Runtime::collect(Generation generation) {
+  Marks marks = terms().startMarking(generation);
   database.mark(marks);
   timeline.mark(marks);
   executor.mark(marks);
@@ -100,12 +93,11 @@ void Runtime::collect() {
   for (const auto& entry : reordering_.held()) entry.second.mark(marks);
   markAll(jumps_.waiting, marks);
   database.sweep(marks);
-  collectAt_ = std::max({kLeastBetweenCollections, terms().survivors(), marks.work() / kMarksForATerm,
-                         rules.rules().size() * kTermsForARule});
+  collections_.note(marks, rules.rules().size());
 }
 
 void Runtime::safepoint() {
-  if (terms().growth() >= collectAt_ || (kIsChecked && terms().ids() < kMostIdsForEagerCollection)) collect();
+  if (const std::optional<Generation> generation = collections_.due()) collect(*generation);
   if (database.network.hasWorkedLong()) outside_.betweenSteps();
   if (database.network.isPollDue()) poll();
 }

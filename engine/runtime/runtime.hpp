@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/rdf/root.hpp"
+#include "engine/runtime/collection_schedule.hpp"
 #include "engine/runtime/failures.hpp"
 #include "engine/time/jump_hold.hpp"
 #include "engine/time/reorder_buffer.hpp"
@@ -76,7 +77,7 @@ class Runtime final : private Host {
   /// it, and is brought up to date.
   void checkJump(const Stamps::Stamp& stamp, std::optional<Nanoseconds>& latest, const parser::Place& place);
   /// Frees the terms that nothing holds.
-  void collect();
+  void collect(Generation generation = Generation::All);
   /// A point at which every term in use has a root. Collects if that is due.
   void safepoint();
 
@@ -160,7 +161,7 @@ class Runtime final : private Host {
   JumpHold<Unit> jumps_;
   FailureLedger ledger_{database, rules};
   std::set<std::string> warned_;
-  std::size_t collectAt_;
+  CollectionSchedule collections_{database.store};
   bool isSuperseded_ = false;  ///< under --latest-by, a newer unit has the key of this one, which does not stay
   bool isRefusable_ = false;   ///< a unit is being applied whose sender still waits for the answer
   Id now_ = id::kUnbound;

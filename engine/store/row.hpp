@@ -8,9 +8,17 @@
 
 namespace weir::engine {
 
-/// The kinds of graph. The engine's own graphs (the clock, windows, violations) are never matched by GRAPH ?g.
-enum class Space : std::uint8_t { Default, Named, System };
-constexpr unsigned kSpaces = 3;
+/// The kinds of graph. Each has hash tables of its own, so that the quads that come and go with an event stay in the
+/// cache, whatever else is held.
+enum class Space : std::uint8_t {
+  Default,
+  Named,
+  System,  ///< the clock, windows, violations
+  Event,   ///< what patterns are shown of the event in hand, and the facts about it and about windows
+};
+constexpr unsigned kSpaces = 4;
+/// The engine's own graphs are never matched by GRAPH ?g.
+constexpr bool isEnginesOwn(Space space) { return space >= Space::System; }
 
 /// Who is looking at the store.
 enum class View : std::uint8_t {
@@ -25,9 +33,9 @@ namespace flag {
 constexpr Flags before(View view) { return static_cast<Flags>(1U << (2 * static_cast<unsigned>(view))); }
 constexpr Flags after(View view) { return static_cast<Flags>(2U << (2 * static_cast<unsigned>(view))); }
 constexpr Flags both(View view) { return before(view) | after(view); }
-/// A free row is in no space.
-constexpr Flags in(Space space) { return static_cast<Flags>(64U << static_cast<unsigned>(space)); }
-constexpr Flags kAnySpace = in(Space::Default) | in(Space::Named) | in(Space::System);
+constexpr unsigned kSpaceShift = 6;
+/// A free row has no flags at all.
+constexpr Flags in(Space space) { return static_cast<Flags>((kSpaces | static_cast<unsigned>(space)) << kSpaceShift); }
 constexpr Flags kAsserted = 512;
 constexpr Flags kTouched = 1024;   ///< listed among the rows that this step may have changed
 constexpr Flags kExpiring = 2048;  ///< asserted only until some time
@@ -35,30 +43,25 @@ constexpr Flags kPlain = 4096;     ///< its predicate is no working one
 /// Set as the row becomes visible to maintained rules, unless it is a shortcut and not asserted; see
 /// linear_recursion.hpp.
 constexpr Flags kLink = 8192;
-constexpr Flags kTransitive = 16384;  ///< its predicate may have shortcuts, and Row::direct is kept
+constexpr Flags kTransitive = 16384;  ///< its predicate may have shortcuts, and Supports::direct is kept
 constexpr Flags kClaimed = 32768;     ///< asserted by units that a later one may replace; see latest_units.hpp
 }  // namespace flag
 
 /// How deep a derivation is. Asserted quads have rank 0.
 using Rank = std::uint16_t;
 constexpr Rank kUnknownRank = 0xffff;
-constexpr std::uint8_t kUncounted = 0xff;
 
 struct Row {
   Quad quad;
-  std::uint32_t supports;  ///< the derivations that conclude this quad
-  std::uint32_t founded;   ///< those of them whose premises all have a lower rank
+  std::uint32_t supports;  ///< as the SupportCounts of maintenance pack them; 0 if no derivation concludes this quad
   Rank rank;
-  Rank highestSupport;
   Flags flags;
-  Space space;
-  std::uint8_t direct = 0;  ///< the supports that are no shortcuts; once kUncounted, it stays so while there are any
 
+  Space space() const { return static_cast<Space>((flags >> flag::kSpaceShift) % kSpaces); }
+  bool isDerived() const { return supports != 0; }
   bool has(Flags wanted) const { return (flags & wanted) == wanted; }
   /// Whether it is asserted with no end.
   bool isLasting() const { return (flags & (flag::kAsserted | flag::kExpiring | flag::kClaimed)) == flag::kAsserted; }
-  /// The supports that are known to be shortcuts.
-  std::uint32_t shortcuts() const { return has(flag::kTransitive) && direct != kUncounted ? supports - direct : 0; }
   void set(Flags which, bool on) { flags = static_cast<Flags>(on ? flags | which : flags & ~which); }
 };
 
@@ -81,7 +84,6 @@ class QuadKey {
   [[gnu::always_inline]] bool matches(const Quad& quad) const {
     return (((front(quad) & frontMask_) ^ front_) | ((back(quad) & backMask_) ^ back_)) == 0;
   }
-  bool isOfDefaultGraph() const { return back_ >> 32U == id::kDefaultGraph; }
   Hash hash() const { return hashWords(front_, back_); }
 
  private:

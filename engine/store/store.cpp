@@ -70,7 +70,12 @@ void Store::flagNewRows(Id predicate, Flags flags) {
 
 [[gnu::always_inline]] inline RowId Store::allocate(PredicateTable& predicateTable, const Quad& quad) {
   const RowId row = freeRow(predicateTable);
-  rows_[row] = {quad, 0, 0, 0, 0, predicateTable.flags, predicateTable.space};
+  rows_[row] = {quad, 0, 0, predicateTable.flags};
+  newRows_.add(row, end_);
+  if (predicateTable.space != Space::Default) {
+    graphSizes_.cover(std::size_t{quad[kGraph]} + 1);
+    ++graphSizes_[quad[kGraph]];
+  }
   ++predicateTable.size;
   ++whole(predicateTable.space).size;
   for (auto& [mask, position, sorted] : predicateTable.sorted) {
@@ -80,13 +85,37 @@ void Store::flagNewRows(Id predicate, Flags flags) {
 }
 
 [[gnu::always_inline]] inline void Store::index(std::uint32_t indexes, const Quad& quad, Space space, RowId row) {
-  forEachBit(indexes, [&](Mask mask) { chainsOf(space, mask).insert(hashOf(quad, space, mask), row); });
+  forEachBit(indexes, [&](Mask mask) { chainsOf(space, mask).insert(QuadKey(quad, mask).hash(), row); });
 }
 
-RowId Store::insert(const Quad& quad) {
-  PredicateTable& predicateTable = homeOf(quad[kPredicate], spaceOf(quad[kGraph]));
+void Store::rehash(Space space, std::size_t count) {
+  constexpr std::size_t kAhead = 16;
+  BucketSet& primary = primaryOf(space);
+  primary = BucketSet(std::max(count + count / 8, primary.limit() + primary.limit() / 2));
+  workers.prefault(primary.bytes());
+  std::array<NumberSlot, kAhead> waiting{};
+  std::size_t next = 0;
+  const auto enter = [&](NumberSlot entry) {
+    entry = std::exchange(waiting[next++ % kAhead], entry);
+    if (entry.value != 0) primary.insert(entry.hash, entry.value);
+  };
+  scan(whole(space), [&](RowId row) {
+    const Hash hash = hashOf(rows_[row].quad);
+    primary.prefetch(hash);
+    enter({hash, row});
+  });
+  for (std::size_t i = 0; i < kAhead; ++i) enter({});
+}
+
+RowId Store::obtain(const Quad& quad, Hash hash) {
+  const Space space = spaceOf(quad[kGraph]);
+  if (const RowId held = find(space, quad, hash); held != 0) return held;
+  BucketSet& primary = primaryOf(space);
+  if (primary.size() == primary.limit()) rehash(space, primary.size() + 1);
+  PredicateTable& predicateTable = homeOf(quad[kPredicate], space);
   const RowId row = allocate(predicateTable, quad);
-  index(indexesOf(predicateTable), quad, predicateTable.space, row);
+  primary.insert(hash, row);
+  index(indexesOf(predicateTable), quad, space, row);
   return row;
 }
 
@@ -105,11 +134,10 @@ void Store::fileStaged() {
   constexpr std::size_t kAhead = 16;
   for (std::span<const Staged> run = staged_.take(); !run.empty(); run = staged_.take()) {
     for (std::size_t i = 0; i < run.size() + kAhead; ++i) {
-      if (i < run.size()) prefetch(run[i].quad, run[i].hash);
+      if (i < run.size()) primaryOf(run[i].space).prefetch(run[i].hash);
       if (i < kAhead) continue;
       const auto& [quad, hash, row, indexes, space] = run[i - kAhead];
-      NumberSet& primary = primaryOf(quad);
-      primary.fill(primary.locate(hash, [](RowId) { return false; }), {hash, row});
+      if (BucketSet& primary = primaryOf(space); primary.size() < primary.limit()) primary.insert(hash, row);
       index(indexes, quad, space, row);
     }
   }
@@ -128,17 +156,21 @@ void Store::whileStaging(std::size_t most, const std::function<void()>& work) {
     staged_.close();
     stagedSet_.clear();
   });
+  for (const PredicateTable& all : whole_) {
+    if (all.size > primaryOf(all.space).limit()) rehash(all.space, all.size);
+  }
   if (failure) std::rethrow_exception(failure);
 }
 
 void Store::erase(RowId row) {
-  assert(rows_[row].flags != 0 && rows_[row].supports == 0 && !rows_[row].has(flag::kAsserted));
+  assert(rows_[row].flags != 0 && !rows_[row].isDerived() && !rows_[row].has(flag::kAsserted));
   const Quad quad = rows_[row].quad;
-  const Space space = rows_[row].space;
+  const Space space = rows_[row].space();
   PredicateTable& predicateTable = *predicateTableOf(quad[kPredicate], space);
-  primaryOf(quad).erase(QuadKey(quad, kWholeQuad).hash(), row);
+  primaryOf(space).erase(hashOf(quad), row);
+  if (space != Space::Default) --graphSizes_[quad[kGraph]];
   forEachBit(indexesOf(predicateTable),
-             [&](Mask mask) { chainsOf(space, mask).erase(hashOf(quad, space, mask), row); });
+             [&](Mask mask) { chainsOf(space, mask).erase(QuadKey(quad, mask).hash(), row); });
   for (auto& [mask, position, index] : predicateTable.sorted) {
     index.erase(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
   }
@@ -159,7 +191,7 @@ bool Store::charge(PredicateTable& predicateTable, Mask mask, std::uint64_t rows
   predicateTable.scanCost[mask] += rows + 1;
   if (predicateTable.scanCost[mask] < kScansInABuild * predicateTable.size) return false;
   scan(predicateTable, [&](RowId row) {
-    chainsOf(predicateTable.space, mask).insert(hashOf(rows_[row].quad, predicateTable.space, mask), row);
+    chainsOf(predicateTable.space, mask).insert(QuadKey(rows_[row].quad, mask).hash(), row);
   });
   predicateTable.indexed |= bitOf(mask);
   return true;
@@ -194,10 +226,14 @@ void Store::verify() const {
 
 void Store::mark(Marks& marks) const {
   if (kIsChecked) verify();
-  forEachRow([&](RowId row) { marks.addAll(rows_[row].quad); });
+  if (marks.generation() == Generation::All) return forEachRow([&](RowId row) { marks.addAll(rows_[row].quad); });
+  for (const RowId row : newRows_.items()) {
+    if (rows_[row].flags != 0) marks.addAll(rows_[row].quad);
+  }
 }
 
 void Store::sweep(const Marks& marks) {
+  newRows_.restart();
   for (auto& predicateTables : predicateTables_) {
     std::erase_if(predicateTables, [&](const std::unique_ptr<PredicateTable>& predicateTable) {
       if (predicateTable->predicate < id::kFirstFree || marks.has(predicateTable->predicate)) return false;

@@ -5,6 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "engine/base/bucket_set.hpp"
+#include "engine/base/recents.hpp"
 #include "engine/base/spsc_buffer.hpp"
 #include "engine/base/workers.hpp"
 #include "engine/rdf/dictionary.hpp"
@@ -56,9 +58,10 @@ class Store {
   const Dictionary& terms() const { return terms_; }
   Row& operator[](RowId row) { return rows_[row]; }
   const Row& operator[](RowId row) const { return rows_[row]; }
-  std::size_t size() const { return lookups_[0].primary.size() + lookups_[1].primary.size(); }
+  std::size_t size() const { return size(Space::Default) + size(Space::Named) + size(Space::System) + size(Space::Event); }
   Space spaceOf(Id graph) const {
     if (graph == id::kDefaultGraph) return Space::Default;
+    if (graph == id::kEvent || graph == id::kFacts) return Space::Event;
     return graph == id::kClock || graph == id::kViolations || terms_[graph].isWorking ? Space::System : Space::Named;
   }
   /// Whether rules may put quads into a graph of this name.
@@ -67,42 +70,40 @@ class Store {
   }
   std::size_t size(Space space) const { return whole_[static_cast<unsigned>(space)].size; }
 
+  /// The rows of any graph but the default one, whatever their visibility.
+  std::uint32_t sizeOfGraph(Id graph) const { return graph < graphSizes_.size() ? graphSizes_[graph] : 0; }
+
+  /// What the functions below take as `hash`.
+  [[gnu::always_inline]] static Hash hashOf(const Quad& quad) { return QuadKey(quad, kWholeQuad).hash(); }
+
   /// 0 if there is none.
-  RowId find(const Quad& quad) const { return find(QuadKey(quad, kWholeQuad)); }
-  [[gnu::always_inline]] RowId find(const QuadKey& key) const {
-    return lookups_[key.isOfDefaultGraph() ? 0 : 1]
-        .primary.locate(key.hash(), [&](RowId row) { return key.matches(rows_[row].quad); })
-        .value;
-  }
+  RowId find(const Quad& quad) const { return find(quad, hashOf(quad)); }
+  [[gnu::always_inline]] RowId find(const Quad& quad, Hash hash) const { return find(spaceOf(quad[kGraph]), quad, hash); }
+
   /// The quad's row, which is made, visible to nobody, if there is none.
-  RowId obtain(const Quad& quad) {
-    const QuadKey key(quad, kWholeQuad);
-    const Hash hash = key.hash();
-    NumberSet& primary = primaryOf(quad);
-    NumberSlot& slot = primary.locate(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
-    if (slot.value != 0) return slot.value;
-    const RowId row = insert(quad);
-    primary.fill(slot, {hash, row});
-    return row;
-  }
+  RowId obtain(const Quad& quad) { return obtain(quad, hashOf(quad)); }
+  RowId obtain(const Quad& quad, Hash hash);
   void erase(RowId row);
   /// Runs `work`, which may stage() up to `most` quads and change rows, but look nothing up. Meanwhile a second thread
   /// enters the new rows in the hash tables.
   void whileStaging(std::size_t most, const std::function<void()>& work);
-  /// obtain(), for a quad that the store did not have when staging began. `hash` is that of the whole quad's key.
+  /// obtain(), for a quad that the store did not have when staging began.
   RowId stage(const Quad& quad, Hash hash);
   /// Gives `flags` to the rows that are made for a predicate from now on, outside the engine's own graphs.
   void flagNewRows(Id predicate, Flags flags);
   /// Prepares for up to `count` new rows in graphs of the same space as this quad's.
   void reserve(const Quad& quad, std::size_t count) {
-    primaryOf(quad).reserve(count, [&](std::span<const std::byte> slots) { workers.prefault(slots); });
+    const Space space = spaceOf(quad[kGraph]);
+    if (size(space) + count > primaryOf(space).limit()) rehash(space, size(space) + count);
   }
-  /// `hash` is that of the whole quad's key.
-  void prefetch(const Quad& quad, Hash hash) const { primaryOf(quad).prefetch(hash); }
-  void prefetch(const Quad& quad) const { prefetch(quad, QuadKey(quad, kWholeQuad).hash()); }
-  /// The second stage of a prefetch: the row that the quad probably has.
-  void prefetchRow(const Quad& quad, Hash hash) const {
-    prefetchLine(&rows_[primaryOf(quad).locate(hash, [](RowId) { return true; }).value]);
+  void prefetch(const Quad& quad, Hash hash) const { primaryOf(spaceOf(quad[kGraph])).prefetch(hash); }
+  void prefetch(const Quad& quad) const { prefetch(quad, hashOf(quad)); }
+  /// The second stage of a prefetch: returns the row that the quad probably has. If that is 0, it has none.
+  [[gnu::always_inline]] RowId prefetchRow(const Quad& quad, Hash hash) const {
+    const RowId row = primaryOf(spaceOf(quad[kGraph])).find(hash, [](RowId) { return true; });
+    prefetchLine(&rows_[row].quad);
+    prefetchLine(&rows_[row].flags);
+    return row;
   }
 
   /// In the default space, `mask` leaves the graph out and `quad` has it.
@@ -116,12 +117,12 @@ class Store {
     if (predicateTable->span <= kFewRows && predicateTable->predicate != id::kUnbound)
       return amongFew(*predicateTable, key);
     if (mask == (space == Space::Default ? kTriple : kWholeQuad)) {
-      const RowId row = find(QuadKey(quad, kWholeQuad));
+      const RowId row = find(space, quad, hashOf(quad));
       return {row != 0 ? 1U : 0U, row};
     }
     if ((predicateTable->indexed & bitOf(mask)) == 0) return {predicateTable->size, 0, nullptr, predicateTable};
     const ChainIndex& chains = chainsOf(space, mask);
-    const ChainIndex::Chain& chain = chains.find(key.hash() + static_cast<Hash>(space));
+    const ChainIndex::Chain& chain = chains.find(key.hash());
     return {chain.count, chain.value, &chains, predicateTable};
   }
   static bool couldIndex(const PredicateTable& predicateTable, Mask mask) {
@@ -148,7 +149,7 @@ class Store {
     const Candidates found = candidates(space, mask, quad);
     const QuadKey key(quad, mask);
     forEach(found, [&](RowId row) {
-      if (rows_[row].has(flag::in(space)) && key.matches(rows_[row].quad)) visit(row);
+      if (key.matches(rows_[row].quad)) visit(row);
     });
     if (found.isScan()) charge(*found.predicateTable, mask, found.count);
   }
@@ -157,6 +158,8 @@ class Store {
     for (const PredicateTable& space : whole_) scan(space, visit);
   }
 
+  /// Whether it can still tell which rows have been made since the last sweep, as a marking of young terms needs.
+  bool knowsNewRows() const { return newRows_.isComplete(); }
   void mark(Marks& marks) const;
   /// Gives up the tables of predicates that are about to be freed.
   void sweep(const Marks& marks);
@@ -165,19 +168,21 @@ class Store {
 
  private:
   static constexpr std::uint32_t kFewRows = 8;
-  static constexpr std::size_t kExtentSizes = 12;
+  static constexpr std::size_t kExtentSizes = 9;
   static std::uint32_t extentSize(std::size_t index) { return kFewRows << std::min(index, kExtentSizes - 1); }
 
-  /// The hash tables of the default graph, or of all others. Events come and go in the second, which stays in the
-  /// cache.
   struct alignas(kCacheLine) Lookups {
-    NumberSet primary;
+    BucketSet primary;
     std::array<ChainIndex, kWholeQuad> chains;
   };
-  static std::size_t partOf(const Quad& quad) { return quad[kGraph] == id::kDefaultGraph ? 0 : 1; }
-  NumberSet& primaryOf(const Quad& quad) { return lookups_[partOf(quad)].primary; }
-  const NumberSet& primaryOf(const Quad& quad) const { return lookups_[partOf(quad)].primary; }
-  ChainIndex& chainsOf(Space space, Mask mask) { return lookups_[space == Space::Default ? 0 : 1].chains[mask]; }
+
+  BucketSet& primaryOf(Space space) { return lookups_[static_cast<unsigned>(space)].primary; }
+  const BucketSet& primaryOf(Space space) const { return lookups_[static_cast<unsigned>(space)].primary; }
+  ChainIndex& chainsOf(Space space, Mask mask) { return lookups_[static_cast<unsigned>(space)].chains[mask]; }
+  [[gnu::always_inline]] RowId find(Space space, const Quad& quad, Hash hash) const {
+    const QuadKey key(quad, kWholeQuad);
+    return primaryOf(space).find(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
+  }
   PredicateTable& whole(Space space) { return whole_[static_cast<unsigned>(space)]; }
   static std::size_t slotOf(Id predicate, Space space) {
     return std::size_t{predicate} * kSpaces + static_cast<unsigned>(space);
@@ -216,7 +221,8 @@ class Store {
 
   /// Asserts that the primary index finds every row, and that the sizes of the predicates are right.
   void verify() const;
-  RowId insert(const Quad& quad);
+  /// Makes the primary index of a space anew from its rows, with room for at least `count`.
+  void rehash(Space space, std::size_t count);
   PredicateTable& makePredicateTable(Id predicate, Space space);
   PredicateTable& homeOf(Id predicate, Space space);
   RowId freeRow(PredicateTable& predicateTable);
@@ -226,9 +232,6 @@ class Store {
   RowId allocate(PredicateTable& predicateTable, const Quad& quad);
   void index(std::uint32_t indexes, const Quad& quad, Space space, RowId row);
   void fileStaged();
-  static Hash hashOf(const Quad& quad, Space space, Mask mask) {
-    return QuadKey(quad, mask).hash() + static_cast<Hash>(space);
-  }
 
   struct PartitionSlot {
     PredicateTable* predicateTable;
@@ -244,13 +247,15 @@ class Store {
   const Dictionary& terms_;
   PagedArray<Row> rows_{1};
   RowId end_ = 1;
-  std::array<Lookups, 2> lookups_;
+  std::array<Lookups, kSpaces> lookups_;
   std::array<PredicateTable, kSpaces> whole_;
   std::array<std::vector<std::unique_ptr<PredicateTable>>, kSpaces> predicateTables_;
   PagedArray<PartitionSlot, Density::Sparse> byPredicate_;
   std::array<std::vector<RowId>, kExtentSizes> freeExtents_;
   SpscBuffer<Staged> staged_;
   NumberSet stagedSet_;
+  PagedArray<std::uint32_t, Density::Sparse> graphSizes_;
+  Recents<RowId> newRows_;
 };
 
 }  // namespace weir::engine

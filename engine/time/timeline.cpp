@@ -160,7 +160,7 @@ std::vector<Quad> Timeline::entailmentsOf(std::span<const Quad> quads) {
     if (quad[kGraph] != id::kDefaultGraph || store.find(quad) == 0) continue;
     store.match(Space::Default, bitOf(kSubject) | bitOf(kPredicate), {quad[kSubject], id::kType, 0, id::kDefaultGraph},
                 [&](RowId row) {
-                  if (store[row].has(flag::after(View::Ordinary)) && store[row].supports > 0)
+                  if (store[row].has(flag::after(View::Ordinary)) && store[row].isDerived())
                     entailed.push_back(store[row].quad);
                 });
   }
