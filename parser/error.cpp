@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "parser/unicode.hpp"
 
@@ -48,7 +49,8 @@ std::uint64_t countLineFeeds(std::string_view text) {
     for (std::size_t i = 0; i < kRun; ++i) inRun = static_cast<std::uint8_t>(inRun + (text[i] == '\n' ? 1 : 0));
     total += inRun;
   }
-  return total + static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n'));
+  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++total;
+  return total;
 }
 
 }  // namespace
@@ -68,11 +70,11 @@ std::string maskCredentials(std::string_view text) {
 }
 
 void Place::skip(std::string_view text) {
-  const std::size_t lastBreak = text.rfind('\n');
-  if (lastBreak != std::string_view::npos) {
-    line += countLineFeeds(text);
+  if (const void* lastBreak = text.empty() ? nullptr : memrchr(text.data(), '\n', text.size())) {
+    const auto length = static_cast<std::size_t>(static_cast<const char*>(lastBreak) - text.data());
+    line += countLineFeeds(text.substr(0, length)) + 1;
     column = 1;
-    text.remove_prefix(lastBreak + 1);
+    text.remove_prefix(length + 1);
   }
   column += countCharacters(text);
 }

@@ -54,7 +54,7 @@ struct Piece {
   std::string_view textOf(const Term& term) const { return {text.data() + term.offset, term.length}; }
 
   /// Makes a term of the text from `offset` to the end.
-  Index finishTerm(TermKind kind, std::size_t offset, Index tag = kNone) {
+  [[gnu::always_inline]] Index finishTerm(TermKind kind, std::size_t offset, Index tag = kNone) {
     terms.push_back({offset, static_cast<std::uint32_t>(text.size() - offset), tag, kind});
     return static_cast<Index>(terms.size() - 1);
   }

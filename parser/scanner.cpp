@@ -29,6 +29,13 @@ constexpr std::array<bool, 256> kAsciiNameCharacter = [] {
   return set;
 }();
 
+/// The bytes after which a name cannot go on.
+constexpr std::array<bool, 256> kEndsName = [] {
+  std::array<bool, 256> set{};
+  for (const char c : std::string_view(" \t\r\n;,)]}")) set[static_cast<unsigned char>(c)] = true;
+  return set;
+}();
+
 std::size_t asciiNameRun(const char* text) {
   std::size_t length = 0;
   while (kAsciiNameCharacter[static_cast<unsigned char>(text[length])]) ++length;
@@ -174,6 +181,31 @@ void Scanner::prefixedName(std::size_t prefixLength, std::string& out) {
   out += entry->second;
   advance(prefixLength + 1);
   localName(out);
+}
+
+bool Scanner::acceptPlainName(std::string& out) {
+  const char* text = here();
+  std::uint64_t letters = 0;
+  std::size_t colon = 0;
+  for (; kAsciiNameCharacter[static_cast<unsigned char>(text[colon])]; ++colon)
+    letters = letters << 8U | static_cast<unsigned char>(text[colon]);
+  if (text[colon] != ':' || colon >= sizeof letters) return false;
+  letters = letters << 8U | unsigned{':'};
+  const char* local = text + colon + 1;
+  const std::size_t length = asciiNameRun(local);
+  if (!kEndsName[static_cast<unsigned char>(local[length])] || *local == '-' ||
+      std::max(colon, length) > options_.limits.termSize)
+    return false;
+
+  RecentPrefix& recent = recentPrefixes_[(letters * 0x9e3779b97f4a7c15U >> 32U) % recentPrefixes_.size()];
+  if (recent.letters != letters) {
+    const auto entry = prefixes_.find(std::string_view(text, colon));
+    if (entry == prefixes_.end()) return false;
+    recent = {letters, &entry->second};
+  }
+  out.append(*recent.iri).append(local, length);
+  advance(colon + 1 + length);
+  return true;
 }
 
 bool Scanner::localEscape(std::string& out) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,9 +22,15 @@ class Scanner : public Cursor {
   const Options& options() const { return options_; }
   const BaseIri& base() const { return base_; }
   void setBase(std::string iri) { base_ = BaseIri(std::move(iri)); }
-  void setPrefix(std::string prefix, std::string iri) { prefixes_[std::move(prefix)] = std::move(iri); }
+  void setPrefix(std::string prefix, std::string iri) {
+    prefixes_[std::move(prefix)] = std::move(iri);
+    recentPrefixes_ = {};
+  }
   bool hasPrefix(std::string_view prefix) const { return prefixes_.contains(prefix); }
-  void erasePrefix(const std::string& prefix) { prefixes_.erase(prefix); }
+  void erasePrefix(const std::string& prefix) {
+    prefixes_.erase(prefix);
+    recentPrefixes_ = {};
+  }
 
   /// IRIREF, as written.
   void iriReference(std::string& out);
@@ -33,6 +40,9 @@ class Scanner : public Cursor {
   std::size_t wordLength();
   /// A prefixed name, expanded. `prefixLength` is wordLength(), and a colon follows the word.
   void prefixedName(std::size_t prefixLength, std::string& out);
+  /// The same if the name at the cursor is of the usual kind: ASCII, with a short prefix and no punctuation. If not, it
+  /// reads nothing and returns false.
+  bool acceptPlainName(std::string& out);
   void blankNodeLabel(std::string& out);
   /// A string in any of the four kinds of quotes, or in plain double quotes alone.
   void string(std::string& out, bool anyQuotes = true);
@@ -80,6 +90,11 @@ class Scanner : public Cursor {
   Options options_;
   BaseIri base_;
   StringMap<std::string> prefixes_;
+  struct RecentPrefix {
+    std::uint64_t letters = 0;  ///< with the colon
+    const std::string* iri = nullptr;
+  };
+  std::array<RecentPrefix, 16> recentPrefixes_;
   OpenToken open_;
   RunFinder runs_ = fastestRunFinder();
 };

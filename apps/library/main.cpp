@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -29,6 +30,10 @@ void handleSignals() {
 }
 
 void setLimits() {
+  // Otherwise one large block that is freed makes the allocator keep all later ones for itself.
+  constexpr int kMapped = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, kMapped);
+
   constexpr rlim_t kStack = rlim_t{120} << 20U;
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);

@@ -34,15 +34,14 @@ class PagedArray {
   ~PagedArray() { freeZeroed(data_, size_ * sizeof(T)); }
 
   /// Makes room for at least `size` elements, which may move them all.
-  void cover(std::size_t size) {
-    if (size <= size_) return;
-    size = std::max(size, size_ + size_ / 2);
-    data_ = static_cast<T*>(growZeroed(data_, size_ * sizeof(T), size * sizeof(T), kDensity));
-    size_ = size;
+  [[gnu::always_inline]] void cover(std::size_t size) {
+    if (size > size_) [[unlikely]]
+      grow(std::max(size, size_ + size_ / 2));
   }
   std::size_t size() const { return size_; }
   T& operator[](std::size_t index) { return data_[index]; }
   const T& operator[](std::size_t index) const { return data_[index]; }
+  T* begin() { return data_; }
   const T* begin() const { return data_; }
   const T* end() const { return data_ + size_; }
   /// Visits each element, and gives the memory of a large array back as it goes.
@@ -59,6 +58,10 @@ class PagedArray {
   }
 
  private:
+  [[gnu::noinline]] void grow(std::size_t size) {
+    data_ = static_cast<T*>(growZeroed(data_, size_ * sizeof(T), size * sizeof(T), kDensity));
+    size_ = size;
+  }
   void swap(PagedArray& other) {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);

@@ -2,8 +2,8 @@
 
 #include <cassert>
 #include <span>
-#include <utility>
-#include <vector>
+
+#include "engine/base/flat_buffer.hpp"
 
 namespace weir::engine {
 
@@ -12,14 +12,12 @@ template <class Item>
 class Recents {
  public:
   /// `all` is how many such things there are.
-  void add(const Item& item, std::size_t all) {
+  [[gnu::always_inline]] void add(const Item& item, std::size_t all) {
     constexpr std::size_t kAlwaysKept = std::size_t{1} << 16U;
-    constexpr std::size_t kShare = 8;
-    if (items_.size() == items_.capacity() && (!isComplete_ || items_.size() > kAlwaysKept + all / kShare)) {
-      if (std::exchange(isComplete_, false)) items_ = std::vector<Item>();
-      return;
-    }
-    items_.push_back(item);
+    constexpr std::size_t kShare = 32;
+    if (!isComplete_) return;
+    *items_.extend(1) = item;
+    isComplete_ = items_.size() <= kAlwaysKept + all / kShare;
   }
   bool isComplete() const { return isComplete_; }
   std::span<const Item> items() const {
@@ -32,7 +30,7 @@ class Recents {
   }
 
  private:
-  std::vector<Item> items_;
+  FlatBuffer<Item> items_;
   bool isComplete_ = true;
 };
 

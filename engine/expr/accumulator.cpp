@@ -4,6 +4,7 @@
 
 #include "engine/expr/arithmetic.hpp"
 #include "engine/expr/exact_sum.hpp"
+#include "engine/expr/extreme.hpp"
 #include "engine/expr/statistics.hpp"
 #include "engine/expr/term_counts.hpp"
 #include "engine/rdf/number.hpp"
@@ -88,11 +89,10 @@ class Adder final : public Accumulator {
   std::int64_t errors_ = 0;
 };
 
-/// MIN, MAX, SAMPLE and GROUP_CONCAT, which need the values themselves.
-class ValueCollector final : public Accumulator {
+/// GROUP_CONCAT, in the order of the terms.
+class Concatenator final : public Accumulator {
  public:
-  ValueCollector(const Dictionary& terms, const Aggregate& aggregate)
-      : aggregate_(aggregate), values_(ByTerm{&terms}) {}
+  Concatenator(const Dictionary& terms, const Aggregate& aggregate) : aggregate_(aggregate), values_(ByTerm{&terms}) {}
 
   void add(Id term, std::int64_t count) override {
     if (term == id::kUnbound) {
@@ -103,11 +103,7 @@ class ValueCollector final : public Accumulator {
     at->second += count;
     if (at->second == 0) values_.erase(at);
   }
-  Value result(Room& room) const override {
-    if (aggregate_.op == Op::GroupConcat) return errors_ > 0 ? Value{} : concatenation(room);
-    if (values_.empty()) return {};
-    return terms()[aggregate_.op == Op::Max ? values_.rbegin()->first : values_.begin()->first];
-  }
+  Value result(Room& room) const override { return errors_ > 0 ? Value{} : concatenation(room); }
   void mark(Marks& marks) const override {
     for (const auto& entry : values_) marks.add(entry.first);
   }
@@ -169,7 +165,8 @@ std::unique_ptr<Accumulator> makePlain(const Aggregate& aggregate, const Diction
   if (aggregate.op == Op::Sum || aggregate.op == Op::Avg)
     return std::make_unique<Adder>(terms, aggregate.op == Op::Avg);
   if (aggregate.op >= Op::VarSamp) return makeStatistic(aggregate, terms);
-  return std::make_unique<ValueCollector>(terms, aggregate);
+  if (aggregate.op == Op::GroupConcat) return std::make_unique<Concatenator>(terms, aggregate);
+  return makeExtreme(aggregate, terms);
 }
 
 }  // namespace

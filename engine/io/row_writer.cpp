@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include "parser/byte_lanes.hpp"
 #include "parser/unicode.hpp"
 
 namespace weir::engine {
@@ -69,40 +70,53 @@ class Separated final : public WriterBase {
   void begin(bool hasHeader) override {
     if (!hasHeader) return;
     if (format_ == RowFormat::Excel) out_ += "\xef\xbb\xbf";
-    line(columns_.size(), [&](std::size_t i) { out_.append(isTsv() ? "?" : "").append(columns_[i]); });
+    for (const std::string& column : columns_) {
+      separate(&column == columns_.data() ? 0 : 1);
+      out_.append(isTsv() ? "?" : "").append(column);
+    }
+    endLine(columns_.size(), columns_.size());
   }
   void write(std::span<const Id> cells) override {
-    line(cells.size(), [&](std::size_t i) {
-      if (cells[i] != id::kUnbound) isTsv() ? terms_.turtle(cells[i], out_) : field(cells[i]);
-    });
+    std::size_t column = 0;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i] == id::kUnbound) continue;
+      separate(i - std::exchange(column, i));
+      isTsv() ? terms_.turtle(cells[i], out_) : field(cells[i]);
+    }
+    endLine(column, cells.size());
   }
 
  private:
   bool isTsv() const { return format_ == RowFormat::Tsv; }
-  template <class Cell>
-  void line(std::size_t count, const Cell& cell) {
-    for (std::size_t i = 0; i < count; ++i) {
-      if (i > 0) out_ += isTsv() ? '\t' : ',';
-      cell(i);
-    }
-    out_ += isTsv() ? "\n" : "\r\n";
+  void separate(std::size_t times) {
+    const char separator = isTsv() ? '\t' : ',';
+    for (; times > 0; --times) out_ += separator;
   }
-  bool couldBeFormula(Id term) const {
-    const std::string_view text = parser::trimmed(field_);
+  /// `column` is the last that has been started.
+  void endLine(std::size_t column, std::size_t columns) {
+    if (column < columns) separate(columns - column - 1);
+    if (!isTsv()) out_ += '\r';
+    out_ += '\n';
+  }
+  bool couldBeFormula(Id term, std::string_view field) const {
+    const std::string_view text = parser::trimmed(field);
     const bool isNumber = terms_.terms()[term].isNumeric() && !text.ends_with("INF");
-    if (field_.starts_with('\t') || field_.starts_with('\r')) return true;
+    if (field.starts_with('\t') || field.starts_with('\r')) return true;
     return !text.empty() && !isNumber && std::string_view("=+-@").find(text[0]) != std::string_view::npos;
   }
-  void field(Id term) {
-    field_.clear();
-    terms_.plain(term, field_);
-    const bool isExcel = format_ == RowFormat::Excel;
-    if (isExcel && couldBeFormula(term)) field_.insert(0, 1, '\'');
+  bool needsQuotes(std::string_view text) const {
     // In some countries a spreadsheet splits at semicolons.
-    const auto needsQuotes = [&](char c) {
-      return c == '"' || c == ',' || c == '\n' || c == '\r' || (isExcel && (c == ';' || c == '\t'));
-    };
-    if (std::none_of(field_.begin(), field_.end(), needsQuotes)) return void(out_ += field_);
+    const bool isExcel = format_ == RowFormat::Excel;
+    return parser::hasAnyOf<'"', ',', '\n', '\r'>(text) || (isExcel && parser::hasAnyOf<';', '\t'>(text));
+  }
+  void field(Id term) {
+    const std::size_t start = out_.size();
+    terms_.plain(term, out_);
+    const std::string_view text = std::string_view(out_).substr(start);
+    if (format_ == RowFormat::Excel && couldBeFormula(term, text)) out_.insert(start, 1, '\'');
+    if (terms_.terms()[term].isNumeric() || !needsQuotes(std::string_view(out_).substr(start))) return;
+    field_.assign(out_, start);
+    out_.resize(start);
     out_ += '"';
     for (const char c : field_) out_.append(c == '"' ? 2 : 1, c);
     out_ += '"';

@@ -144,7 +144,7 @@ inline void Maintainer::show(RowId row, bool isVisible) {
   round_.push_back(row);
 }
 
-inline void Maintainer::enter(RowId row) {
+[[gnu::always_inline]] inline void Maintainer::enter(RowId row) {
   Row& entering = store_[row];
   const bool isAsserted = entering.has(flag::kAsserted);
   if (entering.has(kVisible) || (!isAsserted && !entering.isDerived())) return;

@@ -135,7 +135,7 @@ class Maintainer final : private BatchConsumer {
   std::map<Id, Id> copied_;  ///< the working predicate that has the asserted triples of each of these
   MaintainedRule copier_{*this, {}, {}, false};
   bool hasOverlays_ = false;
-  std::vector<Conclusion> supports_;
+  FlatBuffer<Conclusion> supports_;
   Recent recent_{};
   std::vector<std::string> warnings_;
   std::vector<RowId> leaving_;

@@ -13,7 +13,7 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
 
 /// Adds the quads of one solution to `out`.
 [[gnu::always_inline]] inline void gather(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank,
-                                          const Store& store, Recent& recent, std::vector<Conclusion>& out) {
+                                          const Store& store, Recent& recent, FlatBuffer<Conclusion>& out) {
   const bool isShortcut = port == kLink || port == kShortcut;
   count = std::clamp(count, -kMostDerivations, kMostDerivations);
   for (const Id* end = row + (port == kLink ? 4 : rule.width); row < end; row += 4) {
@@ -36,13 +36,14 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
       }
     }
     latest = static_cast<std::uint32_t>(out.size());
-    out.emplace_back() = {quad, hash, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
+    *out.extend(1) = {quad, hash, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
   }
 }
 
 /// Gives each conclusion to the three in turn, far enough apart for what one prefetches to be there for the next.
 template <class First, class Second, class Third>
-void inThreeStages(std::vector<Conclusion>& conclusions, const First& first, const Second& second, const Third& third) {
+[[gnu::always_inline]] inline void inThreeStages(std::span<Conclusion> conclusions, const First& first,
+                                                 const Second& second, const Third& third) {
   constexpr std::size_t kAhead = 12;
   const std::size_t size = conclusions.size();
   for (std::size_t i = 0; size > 0 && i < size + 2 * kAhead; ++i) {
@@ -85,7 +86,7 @@ class DerivationCounter {
 
 /// Counts further derivations of a quad that is visible and has some already, or returns false. They lead to nothing
 /// else, and their order does not matter, so any thread may count them while joins read the row's other fields.
-inline bool Maintainer::confirm(Row& row, const Conclusion& support) {
+[[gnu::always_inline]] inline bool Maintainer::confirm(Row& row, const Conclusion& support) {
   if (support.count < 0 || !row.has(kVisible) || (row.has(flag::kTransitive) && !support.isShortcut)) return false;
   return counts_.tryAdding(row, static_cast<std::uint32_t>(support.count), isFounding(row, support), support.rank,
                            store_.workers.hasHelper);
@@ -120,7 +121,7 @@ void Maintainer::checkTerms(const Conclusion& support) {
   hasFindings = true;
 }
 
-inline void Maintainer::apply(const Conclusion& support, RowId row) {
+[[gnu::always_inline]] inline void Maintainer::apply(const Conclusion& support, RowId row) {
   Row& concluded = store_[row];
   Supports counted = counts_.of(concluded);
   if (Count{counted.all} + support.count >= kMostDerivations) [[unlikely]]
@@ -159,7 +160,10 @@ void Maintainer::applySupports() {
 void Maintainer::absorb(JoinBatch& batch) {
   inThreeStages(
       batch.conclusions, [](const Conclusion& next) { prefetchLine(&next); },
-      [&](const Conclusion& next) { prefetchLine(&store_[next.row]); },
+      [&](const Conclusion& next) {
+        next.row != 0 || store_.workers.hasHelper ? prefetchLine(&store_[next.row])
+                                                  : store_.prefetch(next.quad, next.hash);
+      },
       [&](const Conclusion& next) { apply(next, next.row != 0 ? next.row : store_.stage(next.quad, next.hash)); });
   batch.conclusions.clear();
 }
@@ -176,7 +180,7 @@ void Maintainer::conclude(JoinBatch& batch) {
   DerivationCounter counter;
   const Id* cells = batch.cells.data();
   Id* keptCells = batch.cells.data();
-  auto kept = batch.solutions.begin();
+  JoinBatch::Solution* kept = batch.solutions.begin();
   for (const JoinBatch::Solution& solution : batch.solutions) {
     const Outlet& outlet = *solution.outlet;
     const Id* row = std::exchange(cells, cells + outlet.output.size());
@@ -189,9 +193,9 @@ void Maintainer::conclude(JoinBatch& batch) {
       *kept++ = solution;
     }
   }
-  batch.solutions.erase(kept, batch.solutions.end());
-  batch.cells.resize(keptCells - batch.cells.data());
-  auto open = batch.conclusions.begin();
+  batch.solutions.truncate(kept - batch.solutions.begin());
+  batch.cells.truncate(keptCells - batch.cells.data());
+  Conclusion* open = batch.conclusions.begin();
   inThreeStages(
       batch.conclusions, [&](const Conclusion& next) { store_.prefetch(next.quad, next.hash); },
       [&](Conclusion& next) { next.row = store_.prefetchRow(next.quad, next.hash); },
@@ -200,7 +204,7 @@ void Maintainer::conclude(JoinBatch& batch) {
           next.row = store_.find(next.quad, next.hash);
         if (!confirm(store_[next.row], next)) *open++ = next;
       });
-  batch.conclusions.erase(open, batch.conclusions.end());
+  batch.conclusions.truncate(open - batch.conclusions.begin());
 }
 
 }  // namespace weir::engine

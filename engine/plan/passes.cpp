@@ -7,6 +7,7 @@
 #include "engine/plan/passes/drop_unbound_cases.hpp"
 #include "engine/plan/passes/drop_unused_assignments.hpp"
 #include "engine/plan/passes/fold_equalities.hpp"
+#include "engine/plan/passes/fuse_sets.hpp"
 #include "engine/plan/passes/imply_bounds.hpp"
 #include "engine/plan/passes/index_computed_keys.hpp"
 #include "engine/plan/passes/index_spans.hpp"
@@ -40,6 +41,7 @@ constexpr std::array kPasses{
     Pass{"index-computed-keys", indexComputedKeys},
     Pass{"index-spans", indexSpans},
     Pass{"imply-bounds", implyBounds},
+    Pass{"fuse-sets", fuseSets, false, true},
     Pass{"inform-patterns", informPatterns, false, true},
 };
 

@@ -171,6 +171,7 @@ struct Threshold {
   std::size_t keys = 0;
   std::size_t values = 0;
   std::vector<Comparison> comparisons;
+  bool isSet = false;  ///< it gives each row that passes only once
 };
 
 /// Gives each occurrence of a row two more columns: a term of its own, and the time at which it came.

@@ -53,7 +53,7 @@ Order compareOthers(const Value& a, const Value& b) {
     case Type::Time: return compareInstants(a, b);
     case Type::Date: return compareDates(a, b);
     case Type::Gregorian: return a.tag == b.tag ? compareDates(a, b) : Order::Incomparable;
-    case Type::String: return orderOf(a.text(), b.text());
+    case Type::String: return orderOf(a.text().compare(b.text()), 0);
     case Type::Boolean: return orderOf(a.whole, b.whole);
     case Type::Duration: return compareDurations(a, b);
     default: return Order::Incomparable;
@@ -89,21 +89,21 @@ Truth effectiveBoolean(const Value& value) {
   return value.type == Type::Invalid && wouldHaveOne ? Truth::False : Truth::Error;
 }
 
-/// A language or a datatype goes by its name, since its id depends on what the engine has seen before.
-static Order formOrder(const Value& a, const Value& b, const Dictionary& terms) {
+Order formOrder(const Value& a, const Value& b, const Dictionary& terms) {
   if (a.isTriple()) {
     const Triple x = a.parts();
     const Triple y = b.parts();
     const auto [own, other] = std::ranges::mismatch(x, y);
     return own == x.end() ? Order::Equal : termOrder(terms[*own], terms[*other], terms);
   }
-  const Order order = orderOf(a.text(), b.text());
+  const Order order = orderOf(a.text().compare(b.text()), 0);
   if (order != Order::Equal || a.tag == b.tag) return order;
   if (std::min(a.tag, b.tag) < id::kFirstFree) return orderOf(a.tag, b.tag);
   return orderOf(terms[a.tag].text(), terms[b.tag].text());
 }
 
-Order sortOrder(const Value& a, const Value& b, const Dictionary& terms) {
+Order sortOthers(const Value& a, const Value& b, const Dictionary& terms) {
+  if (a.type == Type::Iri && b.type == Type::Iri) return orderOf(a.text().compare(b.text()), 0);
   if (a.isNumeric() && b.isNumeric()) return sortNumbers(a, b);
   if (a.isText() && b.isText()) return formOrder(a, b, terms);
   if (a.type != b.type) return orderOf(a.type, b.type);
@@ -115,11 +115,6 @@ Order sortOrder(const Value& a, const Value& b, const Dictionary& terms) {
     return orderOf(std::pair(x.months, x.time), std::pair(y.months, y.time));
   }
   return formOrder(a, b, terms);
-}
-
-Order termOrder(const Value& a, const Value& b, const Dictionary& terms) {
-  const Order order = sortOrder(a, b, terms);
-  return order != Order::Equal ? order : formOrder(a, b, terms);
 }
 
 std::optional<SortKey> sortKeyOf(const Value& value) {

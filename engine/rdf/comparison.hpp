@@ -24,10 +24,19 @@ Truth equalValues(const Value& a, const Value& b, const Dictionary& terms);
 /// https://www.w3.org/TR/sparql11-query/#ebv
 Truth effectiveBoolean(const Value& value);
 
+Order sortOthers(const Value& a, const Value& b, const Dictionary& terms);
+/// A language or a datatype goes by its name, since its id depends on what the engine has seen before.
+Order formOrder(const Value& a, const Value& b, const Dictionary& terms);
+
 /// The order of ORDER BY, in which only terms of the same value tie.
-Order sortOrder(const Value& a, const Value& b, const Dictionary& terms);
+inline Order sortOrder(const Value& a, const Value& b, const Dictionary& terms) {
+  return areAlikeInWords(a, b) ? orderOf(a.whole, b.whole) : sortOthers(a, b, terms);
+}
 /// The same, with ties broken by the form, so that only the same term ties. The values must have their text.
-Order termOrder(const Value& a, const Value& b, const Dictionary& terms);
+inline Order termOrder(const Value& a, const Value& b, const Dictionary& terms) {
+  const Order order = sortOrder(a, b, terms);
+  return order != Order::Equal ? order : formOrder(a, b, terms);
+}
 
 /// A coarse place on a line: if a < b, then the two have the same scale and a's position is not greater.
 struct SortKey {

@@ -37,10 +37,45 @@ std::string exactText(const Value& number) {
   return number.inText ? big::canonical(number.text()) : big::withPoint(digitsOf(number.whole), number.fraction);
 }
 
+/// The canonical text of `digits` / 10^`places`, which fits a word.
+std::string_view withPoint(std::int64_t digits, int places, Scratch& scratch) {
+  constexpr std::size_t kLongest = kWordDigits + 4;
+  char* const end = scratch.allocate(kLongest) + kLongest;
+  char* start = end;
+  auto left = static_cast<std::uint64_t>(std::abs(digits));
+  for (; places > 0; --places, left /= 10) {
+    if (start != end || left % 10 != 0) *--start = static_cast<char>('0' + left % 10);
+  }
+  if (start != end) *--start = '.';
+  do {
+    *--start = static_cast<char>('0' + left % 10);
+  } while ((left /= 10) != 0);
+  if (digits < 0) *--start = '-';
+  return {start, end};
+}
+
 Value exactFromText(std::string_view canonical, Type type, Scratch& scratch) {
   Value value = Value::of(type, scratch.keep(canonical), datatypeOf(type));
   readExact(value, type);
   return value;
+}
+
+/// Reads a number without a sign that is sure to fit a word, or else returns false and changes nothing.
+bool readShortExact(Value& value) {
+  const std::string_view text = value.text();
+  if (text.empty() || text.size() >= kWordDigits) return false;
+  std::int64_t whole = 0;
+  std::size_t afterPoint = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (isDigit(text[i])) {
+      whole = whole * 10 + (text[i] - '0');
+    } else if (text[i] != '.' || i == 0 || value.type == Type::Integer || std::exchange(afterPoint, i + 1) != 0) {
+      return false;
+    }
+  }
+  value.whole = whole;
+  value.fraction = afterPoint == 0 ? 0 : static_cast<std::int32_t>(text.size() - afterPoint);
+  return true;
 }
 
 template <class Floating>
@@ -104,6 +139,7 @@ double roundedFloating(double number, Rounding rounding) {
 bool readExact(Value& value, Type type) {
   const std::string_view text = value.text();
   value.type = type;
+  if (readShortExact(value)) return true;
   std::size_t digits = 0;
   bool afterPoint = false;
   for (const char c : text.substr(text.starts_with('+') || text.starts_with('-') ? 1 : 0)) {
@@ -142,10 +178,13 @@ bool readFloating(Value& value, Type type) {
 
 std::string_view canonicalNumber(const Value& number, Scratch& scratch) {
   if (!number.isExact()) return scratch.keep(floatingText(number));
-  if (number.inText || number.fraction > 0) return scratch.keep(exactText(number));
-  constexpr std::size_t kLongest = 20;
-  char* text = scratch.allocate(kLongest);
-  return {text, std::to_chars(text, text + kLongest, number.whole).ptr};
+  if (number.inText) return scratch.keep(exactText(number));
+  if (number.fraction == 0) {
+    constexpr std::size_t kLongest = 20;
+    char* text = scratch.allocate(kLongest);
+    return {text, std::to_chars(text, text + kLongest, number.whole).ptr};
+  }
+  return withPoint(number.whole, number.fraction, scratch);
 }
 
 double toDouble(const Value& number) {

@@ -25,9 +25,12 @@ Value exactNumber(Int128 digits, int places, Type type, Scratch& scratch);
 Value convertNumber(const Value& number, Type type, Scratch& scratch);
 
 Order compareLargeOrMixed(const Value& a, const Value& b);
+/// Whether both are exact numbers that compare as their `whole` does.
+inline bool areAlikeInWords(const Value& a, const Value& b) {
+  return a.isExact() && b.isExact() && a.fraction == b.fraction && !a.inText && !b.inText;
+}
 inline Order compareNumbers(const Value& a, const Value& b) {
-  const bool alike = a.isExact() && b.isExact() && a.fraction == b.fraction && !a.inText && !b.inText;
-  return alike ? orderOf(a.whole, b.whole) : compareLargeOrMixed(a, b);
+  return areAlikeInWords(a, b) ? orderOf(a.whole, b.whole) : compareLargeOrMixed(a, b);
 }
 bool isZeroOrNan(const Value& number);
 

@@ -5,18 +5,25 @@
 #include <algorithm>
 #include <array>
 
+#include "parser/byte_lanes.hpp"
 #include "parser/unicode.hpp"
 
 namespace weir::engine {
 namespace {
 
-constexpr std::array<bool, 256> kForbiddenInIri = [] {
-  std::array<bool, 256> set{};
-  for (char32_t c = 0; c < 0x80; ++c) set[c] = parser::isForbiddenInIri(c);
-  return set;
-}();
+/// parser::isForbiddenInIri() as parser::hasByte() takes it.
+constexpr auto kIsForbidden = [](auto c) {
+  return ((c >= 0) & (c <= ' ')) | (c == '<') | (c == '>') | (c == '"') | (c == '{') | (c == '}') | (c == '|') |
+         (c == '^') | (c == '`') | (c == '\\');
+};
+constexpr bool isForbidden(char c) { return kIsForbidden(static_cast<signed char>(c)) != 0; }
 
-bool isForbidden(char c) { return kForbiddenInIri[static_cast<unsigned char>(c)]; }
+static_assert([] {
+  for (char32_t c = 0; c <= UINT8_MAX; ++c) {
+    if (isForbidden(static_cast<char>(c)) != parser::isForbiddenInIri(c)) return false;
+  }
+  return true;
+}());
 
 /// Whether Turtle reads the bare text as the same literal.
 bool canStandBare(const Value& value) {
@@ -52,7 +59,7 @@ void appendQuoted(std::string_view text, std::string& out) {
 
 void TermWriter::iri(std::string_view text, std::string& out) const {
   const std::size_t start = out.size();
-  if (std::none_of(text.begin(), text.end(), isForbidden)) {
+  if (!parser::hasByte(text, kIsForbidden)) {
     out += text;
   } else {
     for (const char& c : text) out += isForbidden(c) ? parser::percentEncode({&c, 1}) : std::string(1, c);

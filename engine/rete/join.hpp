@@ -38,8 +38,8 @@ class Join {
     batch_.size += bundle.arrivals.size();
     return batch_.bundles.size() == 1;
   }
-  void fillBatch(Evaluator& evaluator) {
-    batch_.evaluator = &evaluator;
+  void fillBatch(BatchWorker& worker) {
+    batch_.worker = &worker;
     matcher_.fill(batch_, wantsRemovals());
   }
   void deliverBatch() { matcher_.deliver(batch_); }

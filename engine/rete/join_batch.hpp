@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/base/flat_buffer.hpp"
 #include "engine/expr/evaluator.hpp"
 #include "engine/rete/route.hpp"
 #include "engine/store/store.hpp"
@@ -10,6 +11,7 @@
 namespace weir::engine {
 
 class RowConsumer;
+struct BatchWorker;
 struct Outlet;
 
 struct Activation {
@@ -36,8 +38,6 @@ struct Conclusion {
 /// never shows in the results.
 struct JoinBatch {
   struct Solution {
-    Solution(const Outlet* to, Count change, Rank highest) : outlet(to), count(change), rank(highest) {}
-
     const Outlet* outlet;
     Count count;
     Rank rank;
@@ -48,13 +48,13 @@ struct JoinBatch {
     std::uint32_t rows;
   };
 
-  Evaluator* evaluator = nullptr;
+  BatchWorker* worker = nullptr;
   std::vector<Bundle> bundles;
   std::size_t size = 0;  ///< the rows in them
-  std::vector<Solution> solutions;
-  std::vector<Id> cells;
+  FlatBuffer<Solution> solutions;
+  FlatBuffer<Id> cells;
   std::vector<Charge> charges;
-  std::vector<Conclusion> conclusions;
+  FlatBuffer<Conclusion> conclusions;
   /// The activations that needed to make a term or an index, or had too many solutions to keep.
   std::vector<Activation> postponed;
 };

@@ -217,12 +217,30 @@ void JoinOrder::complete(Probe& probe) {
   probe.tests.insert(probe.tests.end(), computing.begin(), computing.end());
   probe.next = &state(isDone);
   probe.isLast = probe.next->probes.empty();
+  for (const Probe* next : probe.next->probes) {
+    const bool isWhole = next->isPlain && next->known.size() == fixedWidth(*next->pattern);
+    if (isWhole && probe.isPlain && probe.tests.empty() && probe.sieve == nullptr) probe.sieve = next;
+  }
+}
+
+Mask JoinOrder::positionsRead(const CompiledAtom& pattern) const {
+  Mask read = bitOf(kGraph);
+  for (unsigned position = 0; position < kGraph; ++position) {
+    const Slot slot = pattern.slots[position];
+    const auto has = [&](const auto& slots) { return std::find(slots.begin(), slots.end(), slot) != slots.end(); };
+    const auto joins = [&](const CompiledAtom& other) { return &other != &pattern && has(other.slots); };
+    if (pattern.hasRepeats || isConstant(slot) || std::ranges::any_of(patterns_, joins) ||
+        std::ranges::any_of(tests_, has, &Test::inputs))
+      read |= bitOf(position);
+  }
+  return read;
 }
 
 Probe& JoinOrder::entry(const CompiledAtom* pattern) {
   Probe& made =
       probes_.emplace_back(pattern != nullptr ? probe(*pattern, known(std::vector<bool>(patterns_.size()))) : Probe{});
   complete(made);
+  if (pattern != nullptr && pattern->node == nullptr) made.read = positionsRead(*pattern);
   return made;
 }
 

@@ -70,6 +70,9 @@ struct alignas(kCacheLine) Probe {
   std::uint32_t rangeColumn = 0;
   std::uint32_t endColumn = 0;  ///< of a range of spans
   bool hasScanned = false;
+  Mask read = kWholeQuad;  ///< of an entry on the store: the positions that the rest of the join depends on
+  /// A next probe for one whole quad, if no test comes before it. A row without that quad leads nowhere.
+  const Probe* sieve = nullptr;
 };
 
 /// A set of patterns that have been matched. The join takes whichever of the probes has the fewest rows just then, so
@@ -118,6 +121,7 @@ class JoinOrder {
   Probe probe(const CompiledAtom& pattern, const std::vector<bool>& isKnown) const;
   void findRange(Probe& probe, const std::vector<bool>& isKnown) const;
   void addTest(Test test);
+  Mask positionsRead(const CompiledAtom& pattern) const;
   /// Adds the patterns that an index, or their small size, lets the join reach from those that are done.
   void reach(std::vector<bool>& isDone) const;
   bool reads(const Test& test, const std::vector<bool>& isKnown) const;

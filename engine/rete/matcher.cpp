@@ -8,6 +8,7 @@ namespace {
 /// Fewer rows than this are scanned rather than indexed.
 constexpr std::uint32_t kFewInTable = 4;
 constexpr std::uint32_t kFewToSort = 16;
+constexpr std::uint32_t kFewToSift = 2;
 constexpr std::uint32_t kFailuresToDemote = 16;
 /// The result of an expression that has hit a limit. That must not pass for an unbound value, so its row goes no
 /// further.
@@ -31,6 +32,10 @@ inline void noteDeadEnd(JoinState& state) {
 /// The first search of a range is a scan. That costs less than building the sorted index, and it lets the filters meet
 /// the values that they cannot compare, which the index would pass over in silence.
 bool searchesRange(Probe& probe) { return probe.range && std::exchange(probe.hasScanned, true); }
+
+[[gnu::always_inline]] inline void writeRow(const Outlet& outlet, const Id* slots, Id* cell) {
+  for (const Operand operand : outlet.output) *cell++ = operand.in(slots);
+}
 
 bool wantsIndex(const Candidates& candidates, Mask mask) {
   return candidates.isScan() && candidates.predicateTable != nullptr &&
@@ -63,7 +68,7 @@ inline void Matcher::poll() {
 }
 
 Id Matcher::computeInBatch(Test& test, std::uint64_t key) {
-  const Truth truth = test.onlyReads ? batch_->evaluator->test(*test.expr, slots_.data()) : Truth::Error;
+  const Truth truth = test.onlyReads ? batch_->worker->evaluator.test(*test.expr, slots_.data()) : Truth::Error;
   if (truth == Truth::Error && postpones()) return id::kUnbound;
   if (test.awaitsValue) [[unlikely]]
     noteFirstValue(test);
@@ -150,21 +155,19 @@ void Matcher::emit(const JoinState& state, Count count, Rank rank) {
     if (!passes(*test)) return;
   }
   if (batch_ != nullptr) {
-    constexpr std::size_t kMostKept = std::size_t{1} << 18U;
     if (batch_->solutions.size() > kMostKept && postpones()) return;
     for (const Outlet& outlet : outlets[member_]) {
-      batch_->solutions.emplace_back(&outlet, count, rank);
-      for (const Operand operand : outlet.output) batch_->cells.push_back(operand.in(slots_.data()));
+      *batch_->solutions.extend(1) = {&outlet, count, rank};
+      writeRow(outlet, slots_.data(), batch_->cells.extend(outlet.output.size()));
     }
     ++emitted;
     return;
   }
   ++emitted;
-  const auto give = [&](const Outlet& outlet) {
-    if (output_.size() <= outlet.output.size()) output_.resize(outlet.output.size() + 1);
-    Id* cell = output_.data();
-    for (const Operand operand : outlet.output) *cell++ = operand.in(slots_.data());
-    outlet.consumer->accept(outlet.port, output_.data(), count, rank);
+  const auto give = [&](const Outlet& outlet) __attribute__((always_inline)) {
+    output_.cover(outlet.output.size() + 1);
+    writeRow(outlet, slots_.data(), output_.begin());
+    outlet.consumer->accept(outlet.port, output_.begin(), count, rank);
   };
   poll();
   if (only_ != nullptr) {
@@ -332,7 +335,33 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, co
     const SortedIndex& index = store_.sorted(*candidates.predicateTable, mask, probe.rangeColumn, probe.range->kind());
     if (probe.range->search(index, reading.key.hash(), evaluator_, slots_.data(), take)) return;
   }
-  store_.forEach(candidates, take);
+  const bool sifts = probe.sieve != nullptr && candidates.count > kFewToSift &&
+                     (!probe.sieve->isOverlay || store_.size(Space::Named) == 0);
+  sifts ? sift(reading, candidates, count, rank) : store_.forEach(candidates, take);
+}
+
+/// Looks for the sieve's quads of several rows together, so that their cache misses overlap.
+[[gnu::noinline]] void Matcher::sift(const Reading& reading, const Candidates& candidates, Count count, Rank rank) {
+  constexpr std::size_t kTogether = 32;
+  const Probe& sieve = *reading.probe.sieve;
+  std::array<NumberSlot, kTogether> waiting;
+  std::size_t size = 0;
+  const auto takeWaiting = [&]() __attribute__((noinline)) {
+    for (const auto [hash, row] : std::span(waiting).first(std::exchange(size, 0))) {
+      store_.mayHave(sieve.space, hash) ? takeQuad(reading, row, count, rank) : void(++examined);
+    }
+  };
+  store_.forEach(
+      candidates, [&](RowId row) __attribute__((always_inline)) {
+        const Row& found = store_[row];
+        if (!found.has(reading.needed) || !reading.key.matches(found.quad)) return void(++examined);
+        bind(reading.slots, found.quad);
+        const Hash hash = Store::hashOf(quadOf(sieve));
+        store_.prefetch(sieve.space, hash);
+        waiting[size++] = {hash, row};
+        if (size == kTogether) takeWaiting();
+      });
+  takeWaiting();
 }
 
 void Matcher::readStore(Probe& probe, const Candidates& first, const Candidates& named, Count count, Rank rank) {
@@ -383,50 +412,13 @@ void Matcher::readTable(Probe& probe, const Candidates& candidates, Count count,
   candidates.isScan() ? table.forEachRow(take) : store_.forEach(candidates, take);
 }
 
-void Matcher::fromQuad(Probe& entry, RowId row, Count count) {
-  const Row& changed = store_[row];
+void Matcher::start(Probe& entry, const Quad& quad, Count count, Rank rank) {
   slots_[world_] = id::kDefaultGraph;
-  bind(entry.slots, changed.quad);
-  if (!entry.isPlain && quadOf(entry) != changed.quad) return;
+  bind(entry.slots, quad);
+  if (!entry.isPlain && quadOf(entry) != quad) return;
   pivot_ = entry.position;
   readsBefore_ = count < 0;
-  proceed(entry, count, changed.rank);
-}
-
-void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
-  batch_ = &batch;
-  for (const auto& [route, arrivals] : batch.bundles) {
-    for (const auto [row, channels] : arrivals) {
-      const Count count = route.changeOf(store_[row], channels);
-      if (count == 0 || (count < 0 && !wantsRemovals)) continue;
-      const std::size_t solutions = batch.solutions.size();
-      const std::size_t cells = batch.cells.size();
-      const std::uint64_t counted = emitted;
-      fromQuad(*route.trigger->entry, row, count);
-      if (!std::exchange(hasStopped_, false)) continue;
-      while (batch.solutions.size() > solutions) batch.solutions.pop_back();
-      batch.cells.resize(cells);
-      emitted = counted;
-      batch.postponed.emplace_back(route.trigger, row, count);
-    }
-  }
-  batch.bundles.clear();
-  batch.size = 0;
-  batch_ = nullptr;
-}
-
-void Matcher::deliver(JoinBatch& batch) {
-  for (const auto& [predicateTable, mask, rows] : batch.charges) store_.charge(*predicateTable, mask, rows);
-  batch.cells.push_back(id::kUnbound);
-  const Id* cells = batch.cells.data();
-  for (const auto& [outlet, count, rank] : batch.solutions) {
-    outlet->consumer->accept(outlet->port, std::exchange(cells, cells + outlet->output.size()), count, rank);
-  }
-  for (const auto& [trigger, row, count] : batch.postponed) fromQuad(*trigger->entry, row, count);
-  batch.charges.clear();
-  batch.solutions.clear();
-  batch.cells.clear();
-  batch.postponed.clear();
+  proceed(entry, count, rank);
 }
 
 void Matcher::fromRow(Probe& entry, RowId row, Count count) {

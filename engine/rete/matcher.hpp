@@ -4,6 +4,7 @@
 
 #include "engine/rete/join_batch.hpp"
 #include "engine/rete/join_order.hpp"
+#include "engine/rete/solution_memo.hpp"
 
 namespace weir::engine {
 
@@ -29,7 +30,7 @@ class Matcher {
   const JoinOrder& joinOrder() const { return joinOrder_; }
 
   /// From a row of the entry's pattern whose count changes by `count`.
-  void fromQuad(Probe& entry, RowId row, Count count);
+  void fromQuad(Probe& entry, RowId row, Count count) { start(entry, store_[row].quad, count, store_[row].rank); }
   void fromRow(Probe& entry, RowId row, Count count);
   /// The same for a batch's bundles, whose entries have been made.
   void fill(JoinBatch& batch, bool wantsRemovals);
@@ -45,6 +46,9 @@ class Matcher {
   std::uint64_t examined = 0;  ///< the rows that its probes have read
 
  private:
+  /// A batch that has more solutions leaves the rest of its work for later.
+  static constexpr std::size_t kMostKept = std::size_t{1} << 18U;
+
   struct Found {
     Candidates first;
     Candidates named;  ///< of an Overlay pattern
@@ -56,6 +60,12 @@ class Matcher {
     QuadKey key;
     Flags needed;
   };
+
+  void start(Probe& entry, const Quad& quad, Count count, Rank rank);
+  // matcher_batch.cpp
+  bool fillFrom(Trigger& trigger, RowId row, Count count, Rank rank);
+  void fillAndRemember(Trigger& trigger, RowId row, Count count, SolutionMemo::Entry& entry);
+  void repeat(const SolutionMemo::Entry& entry, const Row& changed);
 
   void descend(JoinState& start, Count count, Rank rank);
   void choose(JoinState& state, Count count, Rank rank, const Candidates* ofFirst = nullptr);
@@ -83,6 +93,7 @@ class Matcher {
   void chargeScans(const Probe& probe, const Found& found, std::uint32_t rows);
   void readStore(Probe& probe, const Candidates& first, const Candidates& named, Count count, Rank rank);
   void readQuads(Reading& reading, const Quad& quad, Mask mask, const Candidates& candidates, Count count, Rank rank);
+  void sift(const Reading& reading, const Candidates& candidates, Count count, Rank rank);
   void takeQuad(const Reading& reading, RowId row, Count count, Rank rank);
   void readTable(Probe& probe, const Candidates& candidates, Count count, Rank rank);
   bool bindRow(const Probe& probe, RowId row);
@@ -92,7 +103,7 @@ class Matcher {
   const std::string& owner_;
   Probe* root_ = nullptr;
   Probe* familyRoot_ = nullptr;
-  std::vector<Id> output_;
+  PagedArray<Id> output_;
   Network& network_;
   Evaluator& evaluator_;
   alignas(kCacheLine) Store& store_;

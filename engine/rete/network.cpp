@@ -149,11 +149,15 @@ void Network::sketch(std::span<const RowId> changed, GraphRuns& runs) {
 void Network::runBatches() {
   std::stable_sort(batching_.begin(), batching_.end(),
                    [](Join* a, Join* b) { return a->batch().size > b->batch().size; });
-  if (store_.workers.hasHelper && !helpersEvaluator_) helpersEvaluator_ = std::make_unique<Evaluator>(terms());
+  if (!worker_) worker_ = std::make_unique<BatchWorker>(evaluator_);
+  if (store_.workers.hasHelper && !helper_) {
+    helpersEvaluator_ = std::make_unique<Evaluator>(terms());
+    helper_ = std::make_unique<BatchWorker>(*helpersEvaluator_);
+  }
   store_.workers.run(batching_.size(), [&](std::size_t number, bool isOnHelper) {
     Join& join = *batching_[number];
     timed(isTimed, join, [&] {
-      join.fillBatch(isOnHelper ? *helpersEvaluator_ : evaluator_);
+      join.fillBatch(isOnHelper ? *helper_ : *worker_);
       if (batchConsumer != nullptr) batchConsumer->conclude(join.batch());
     });
   });

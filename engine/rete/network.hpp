@@ -11,6 +11,7 @@
 #include "engine/rete/failure.hpp"
 #include "engine/rete/router.hpp"
 #include "engine/rete/sharing.hpp"
+#include "engine/rete/solution_memo.hpp"
 
 namespace weir::engine {
 
@@ -140,6 +141,7 @@ class Network {
   std::vector<Join*> batching_;
   DeltaPartitioner partitioner_;
   std::unique_ptr<Evaluator> helpersEvaluator_;
+  std::unique_ptr<BatchWorker> worker_, helper_;
   std::vector<Node*> flushed_;
   std::vector<Node*> toRestore_;
   bool hasOpenedGate_ = false;

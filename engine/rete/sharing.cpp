@@ -38,7 +38,7 @@ std::string signatureOf(const Plan& plan) {
   } else if (const auto* closure = plan.as<operation::Closure>()) {
     add(closure->isReflexive);
   } else if (const auto* threshold = plan.as<operation::Threshold>()) {
-    add(threshold->keys, threshold->values, threshold->comparisons.size());
+    add(threshold->keys, threshold->values, threshold->isSet, threshold->comparisons.size());
     for (const operation::Threshold::Comparison& comparison : threshold->comparisons)
       appendExpr(key, comparison.filter);
   }

@@ -45,11 +45,12 @@ class ThresholdNode final : public Node {
         keys_(threshold.keys),
         rows_(network.terms(), width),
         limits_(network.terms(), threshold.keys + threshold.values),
-        values_(width + threshold.values) {
+        values_(width + threshold.values),
+        isSet_(threshold.isSet) {
     std::iota(keys_.begin(), keys_.end(), 0);
   }
 
-  std::string label() const override { return "threshold"; }
+  std::string label() const override { return isSet_ ? "distinct threshold" : "threshold"; }
 
   void accept(unsigned port, const Id* row, Count count, Rank /*rank*/) override {
     if ((port == 0 ? rowTally_ : limitTally_).add(row, count, network().overDeletes())) network().restoreLater(*this);
@@ -66,8 +67,9 @@ class ThresholdNode final : public Node {
     for (const RowId limit : limits_.changed()) follow(limit);
     for (const RowId row : rows_.changed()) {
       const Table::Counts counts = rows_.counts(row);
-      if ((counts.before == 0) != (counts.after == 0)) counts.after == 0 ? leave(row) : enter(row);
-      retest(row);
+      const bool comesOrGoes = (counts.before == 0) != (counts.after == 0);
+      if (comesOrGoes) counts.after == 0 ? leave(row) : enter(row);
+      if (comesOrGoes || !isSet_) retest(row);
     }
     rows_.commit();
     limits_.commit();
@@ -131,7 +133,7 @@ class ThresholdNode final : public Node {
       });
     }
     const RowId output = passed > 0 ? table.obtain(rows_[row]) : table.find(rows_[row]);
-    const Count count = passed * rows_.counts(row).after;
+    const Count count = isSet_ ? std::min<Count>(passed, 1) : passed * rows_.counts(row).after;
     if (output != 0 && table.counts(output).after != count) table.change(output).after = count;
   }
 
@@ -183,6 +185,7 @@ class ThresholdNode final : public Node {
   Tally rowTally_{rows_, false};
   Tally limitTally_{limits_, false};
   std::vector<Id> values_;  ///< of the comparisons' variables
+  bool isSet_;
 };
 
 }  // namespace

@@ -13,9 +13,10 @@ void Agenda::endRound() {
 }
 
 void Agenda::enqueue() {
-  std::sort(inStep_.begin(), inStep_.end(), [](const Rule* a, const Rule* b) {
-    return std::tie(a->turn, a->info.number) < std::tie(b->turn, b->info.number);
-  });
+  if (inStep_.size() > 1)
+    std::sort(inStep_.begin(), inStep_.end(), [](const Rule* a, const Rule* b) {
+      return std::tie(a->turn, a->info.number) < std::tie(b->turn, b->info.number);
+    });
   for (Rule* rule : inStep_) byPriority_[rule->priority].push_back({rule, rule->endStep()});
   entries_ += inStep_.size();
   inStep_.clear();
@@ -23,7 +24,7 @@ void Agenda::enqueue() {
 
 bool Agenda::pop(Instance& instance) {
   for (auto level = byPriority_.begin(); entries_ > 0; ++level) {
-    for (std::deque<Entry>& entries = level->second; !entries.empty(); entries.pop_front(), --entries_) {
+    for (Ring<Entry>& entries = level->second; !entries.empty(); entries.pop_front(), --entries_) {
       instance.rule = entries.front().rule;
       if (instance.rule->pop(entries.front().end, instance)) return true;
     }
@@ -55,8 +56,10 @@ void Agenda::clear() {
 
 void Agenda::tidy() {
   for (auto& level : byPriority_) {
-    entries_ -=
-        std::erase_if(level.second, [](const Entry& entry) { return !entry.rule->queue().hasBefore(entry.end); });
+    const auto gone = std::ranges::remove_if(
+        level.second, [](const Entry& entry) { return !entry.rule->queue().hasBefore(entry.end); });
+    entries_ -= gone.size();
+    level.second.erase_end(gone.size());
   }
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <vector>
 
+#include "engine/base/ring.hpp"
 #include "engine/ruleset/observer.hpp"
 #include "engine/runtime/instance_queue.hpp"
 
@@ -53,7 +53,7 @@ class Agenda {
 
   std::vector<Rule*> inRound_;
   std::vector<Rule*> inStep_;
-  std::map<std::int64_t, std::deque<Entry>, std::greater<>> byPriority_;
+  std::map<std::int64_t, Ring<Entry>, std::greater<>> byPriority_;
   std::size_t entries_ = 0;
 };
 

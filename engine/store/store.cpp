@@ -30,31 +30,33 @@ PredicateTable& Store::makePredicateTable(Id predicate, Space space) {
   return predicateTable;
 }
 
-inline RowId Store::freeRow(PredicateTable& predicateTable) {
+[[gnu::noinline]] void Store::openExtent(PredicateTable& predicateTable) {
+  const std::uint32_t size = extentSize(predicateTable.extentsUsed);
+  if (predicateTable.extentsUsed == predicateTable.extents.size()) {
+    std::vector<RowId>& spare = freeExtents_[std::min<std::size_t>(predicateTable.extentsUsed, kExtentSizes - 1)];
+    if (spare.empty()) {
+      if (end_ > ~RowId{0} - size) throw Error("the store is full: it holds at most 2^32 quads");
+      rows_.cover(std::size_t{end_} + size);
+      if (end_ / kRowsInAPage != (end_ + size) / kRowsInAPage) {
+        rows_.cover(std::size_t{end_} + 3 * kRowsInAPage);
+        workers.prefault(rows_.bytes(end_, 3 * kRowsInAPage));
+      }
+      spare.push_back(std::exchange(end_, end_ + size));
+    }
+    predicateTable.extents.push_back(spare.back());
+    spare.pop_back();
+  }
+  predicateTable.next = predicateTable.extents[predicateTable.extentsUsed++];
+  predicateTable.end = predicateTable.next + size;
+  predicateTable.firstRow = predicateTable.extents[0];
+}
+
+[[gnu::always_inline]] inline RowId Store::freeRow(PredicateTable& predicateTable) {
   if (const RowId row = predicateTable.firstFree; row != 0) {
     predicateTable.firstFree = rows_[row].quad[kSubject];
     return row;
   }
-  if (predicateTable.next == predicateTable.end) {
-    const std::uint32_t size = extentSize(predicateTable.extentsUsed);
-    if (predicateTable.extentsUsed == predicateTable.extents.size()) {
-      std::vector<RowId>& spare = freeExtents_[std::min<std::size_t>(predicateTable.extentsUsed, kExtentSizes - 1)];
-      if (spare.empty()) {
-        if (end_ > ~RowId{0} - size) throw Error("the store is full: it holds at most 2^32 quads");
-        rows_.cover(std::size_t{end_} + size);
-        if (end_ / kRowsInAPage != (end_ + size) / kRowsInAPage) {
-          rows_.cover(std::size_t{end_} + 3 * kRowsInAPage);
-          workers.prefault(rows_.bytes(end_, 3 * kRowsInAPage));
-        }
-        spare.push_back(std::exchange(end_, end_ + size));
-      }
-      predicateTable.extents.push_back(spare.back());
-      spare.pop_back();
-    }
-    predicateTable.next = predicateTable.extents[predicateTable.extentsUsed++];
-    predicateTable.end = predicateTable.next + size;
-    predicateTable.firstRow = predicateTable.extents[0];
-  }
+  if (predicateTable.next == predicateTable.end) openExtent(predicateTable);
   ++predicateTable.span;
   return predicateTable.next++;
 }
@@ -119,7 +121,7 @@ RowId Store::obtain(const Quad& quad, Hash hash) {
   return row;
 }
 
-RowId Store::stage(const Quad& quad, Hash hash) {
+RowId Store::stageForHelper(const Quad& quad, Hash hash) {
   const QuadKey key(quad, kWholeQuad);
   NumberSlot& slot = stagedSet_.locate(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
   if (slot.value != 0) return slot.value;
@@ -134,7 +136,7 @@ void Store::fileStaged() {
   constexpr std::size_t kAhead = 16;
   for (std::span<const Staged> run = staged_.take(); !run.empty(); run = staged_.take()) {
     for (std::size_t i = 0; i < run.size() + kAhead; ++i) {
-      if (i < run.size()) primaryOf(run[i].space).prefetch(run[i].hash);
+      if (i < run.size()) prefetch(run[i].space, run[i].hash);
       if (i < kAhead) continue;
       const auto& [quad, hash, row, indexes, space] = run[i - kAhead];
       if (BucketSet& primary = primaryOf(space); primary.size() < primary.limit()) primary.insert(hash, row);
@@ -144,6 +146,7 @@ void Store::fileStaged() {
 }
 
 void Store::whileStaging(std::size_t most, const std::function<void()>& work) {
+  if (!workers.hasHelper) return work();
   staged_.open(most);
   std::exception_ptr failure;
   workers.run(2, [&](std::size_t number, bool) {
@@ -179,8 +182,10 @@ void Store::erase(RowId row) {
   rows_[row].quad[kSubject] = std::exchange(predicateTable.firstFree, row);
   --whole(space).size;
   if (--predicateTable.size == 0) {
-    predicateTable.span = predicateTable.extentsUsed = predicateTable.firstFree = predicateTable.next =
-        predicateTable.end = 0;
+    predicateTable.span = predicateTable.firstFree = 0;
+    predicateTable.extentsUsed = 1;
+    predicateTable.next = predicateTable.firstRow;
+    predicateTable.end = predicateTable.firstRow + extentSize(0);
   }
 }
 
@@ -190,9 +195,8 @@ bool Store::charge(PredicateTable& predicateTable, Mask mask, std::uint64_t rows
   if ((predicateTable.indexed & bitOf(mask)) != 0) return true;
   predicateTable.scanCost[mask] += rows + 1;
   if (predicateTable.scanCost[mask] < kScansInABuild * predicateTable.size) return false;
-  scan(predicateTable, [&](RowId row) {
-    chainsOf(predicateTable.space, mask).insert(QuadKey(rows_[row].quad, mask).hash(), row);
-  });
+  scan(predicateTable,
+       [&](RowId row) { chainsOf(predicateTable.space, mask).insert(QuadKey(rows_[row].quad, mask).hash(), row); });
   predicateTable.indexed |= bitOf(mask);
   return true;
 }

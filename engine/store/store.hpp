@@ -58,14 +58,16 @@ class Store {
   const Dictionary& terms() const { return terms_; }
   Row& operator[](RowId row) { return rows_[row]; }
   const Row& operator[](RowId row) const { return rows_[row]; }
-  std::size_t size() const { return size(Space::Default) + size(Space::Named) + size(Space::System) + size(Space::Event); }
-  Space spaceOf(Id graph) const {
+  std::size_t size() const {
+    return size(Space::Default) + size(Space::Named) + size(Space::System) + size(Space::Event);
+  }
+  [[gnu::always_inline]] Space spaceOf(Id graph) const {
     if (graph == id::kDefaultGraph) return Space::Default;
     if (graph == id::kEvent || graph == id::kFacts) return Space::Event;
     return graph == id::kClock || graph == id::kViolations || terms_[graph].isWorking ? Space::System : Space::Named;
   }
   /// Whether rules may put quads into a graph of this name.
-  bool isOpen(Id graph) const {
+  [[gnu::always_inline]] bool isOpen(Id graph) const {
     return graph == id::kDefaultGraph || (terms_[graph].isResource() && spaceOf(graph) == Space::Named);
   }
   std::size_t size(Space space) const { return whole_[static_cast<unsigned>(space)].size; }
@@ -78,17 +80,21 @@ class Store {
 
   /// 0 if there is none.
   RowId find(const Quad& quad) const { return find(quad, hashOf(quad)); }
-  [[gnu::always_inline]] RowId find(const Quad& quad, Hash hash) const { return find(spaceOf(quad[kGraph]), quad, hash); }
+  [[gnu::always_inline]] RowId find(const Quad& quad, Hash hash) const {
+    return find(spaceOf(quad[kGraph]), quad, hash);
+  }
 
   /// The quad's row, which is made, visible to nobody, if there is none.
   RowId obtain(const Quad& quad) { return obtain(quad, hashOf(quad)); }
   RowId obtain(const Quad& quad, Hash hash);
   void erase(RowId row);
-  /// Runs `work`, which may stage() up to `most` quads and change rows, but look nothing up. Meanwhile a second thread
-  /// enters the new rows in the hash tables.
+  /// Runs `work`, which may stage() up to `most` quads and change rows, but look nothing up. Meanwhile the second
+  /// thread, if there is one, enters the new rows in the hash tables.
   void whileStaging(std::size_t most, const std::function<void()>& work);
   /// obtain(), for a quad that the store did not have when staging began.
-  RowId stage(const Quad& quad, Hash hash);
+  RowId stage(const Quad& quad, Hash hash) {
+    return workers.hasHelper ? stageForHelper(quad, hash) : obtain(quad, hash);
+  }
   /// Gives `flags` to the rows that are made for a predicate from now on, outside the engine's own graphs.
   void flagNewRows(Id predicate, Flags flags);
   /// Prepares for up to `count` new rows in graphs of the same space as this quad's.
@@ -96,7 +102,12 @@ class Store {
     const Space space = spaceOf(quad[kGraph]);
     if (size(space) + count > primaryOf(space).limit()) rehash(space, size(space) + count);
   }
-  void prefetch(const Quad& quad, Hash hash) const { primaryOf(spaceOf(quad[kGraph])).prefetch(hash); }
+  /// If not, the space has no quad with this hash. It reads no row.
+  [[gnu::always_inline]] bool mayHave(Space space, Hash hash) const {
+    return primaryOf(space).find(hash, [](RowId) { return true; }) != 0;
+  }
+  [[gnu::always_inline]] void prefetch(Space space, Hash hash) const { primaryOf(space).prefetch(hash); }
+  [[gnu::always_inline]] void prefetch(const Quad& quad, Hash hash) const { prefetch(spaceOf(quad[kGraph]), hash); }
   void prefetch(const Quad& quad) const { prefetch(quad, hashOf(quad)); }
   /// The second stage of a prefetch: returns the row that the quad probably has. If that is 0, it has none.
   [[gnu::always_inline]] RowId prefetchRow(const Quad& quad, Hash hash) const {
@@ -181,7 +192,8 @@ class Store {
   ChainIndex& chainsOf(Space space, Mask mask) { return lookups_[static_cast<unsigned>(space)].chains[mask]; }
   [[gnu::always_inline]] RowId find(Space space, const Quad& quad, Hash hash) const {
     const QuadKey key(quad, kWholeQuad);
-    return primaryOf(space).find(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
+    return primaryOf(space).find(
+        hash, [&](RowId row) __attribute__((always_inline)) { return key.matches(rows_[row].quad); });
   }
   PredicateTable& whole(Space space) { return whole_[static_cast<unsigned>(space)]; }
   static std::size_t slotOf(Id predicate, Space space) {
@@ -225,12 +237,14 @@ class Store {
   void rehash(Space space, std::size_t count);
   PredicateTable& makePredicateTable(Id predicate, Space space);
   PredicateTable& homeOf(Id predicate, Space space);
+  void openExtent(PredicateTable& predicateTable);
   RowId freeRow(PredicateTable& predicateTable);
   std::uint32_t indexesOf(const PredicateTable& predicateTable) {
     return predicateTable.indexed | whole(predicateTable.space).indexed;
   }
   RowId allocate(PredicateTable& predicateTable, const Quad& quad);
   void index(std::uint32_t indexes, const Quad& quad, Space space, RowId row);
+  RowId stageForHelper(const Quad& quad, Hash hash);
   void fileStaged();
 
   struct PartitionSlot {

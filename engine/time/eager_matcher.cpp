@@ -245,12 +245,14 @@ void EagerMatcher::take(const Event& event, Matches& complete) {
     spent_.erase(spentUntil_.front().second);
   }
   for (const std::uint32_t leaf : lastAbsences_) {
-    for (const Match& forbidden : std::exchange(offered_[leaf], {})) {
+    for (const Match& forbidden : offered_[leaf]) {
       waiting_->filter(forbidden.values, [&](const Match& match) {
         return !forbids(forbidden, {leaf, true}, match.values);
       });
     }
+    offered_[leaf].clear();
   }
+  if (std::ranges::all_of(offered_, &Matches::empty)) return;
   for (std::size_t leaf = 0; leaf < forbidden_.size(); ++leaf) {
     if (forbidden_[leaf] != nullptr) keep(*forbidden_[leaf], std::exchange(offered_[leaf], {}));
   }

@@ -21,11 +21,12 @@ void EventBuffer::enter(Sorted& sorted, Number number) {
                       static_cast<RowId>(number & kRowBits));
 }
 
-void EventBuffer::push(Match solution) {
+void EventBuffer::push(Match&& solution) {
   assert(solution.events.size() == 1 && (solutions_.empty() || solutions_.back().events[0] <= solution.events[0]));
   const Number number = first_ + solutions_.size();
   solutions_.push_back(std::move(solution));
   ++size_;
+  scanned_ -= std::min(scanned_, kTestsForASortedRow);
   for (Hashed& hashed : hashed_) enter(hashed, number);
   for (Sorted& sorted : sorted_) enter(sorted, number);
 }
@@ -90,6 +91,13 @@ EventBuffer::Numbers EventBuffer::between(Numbers numbers, std::uint64_t after, 
   return {first, end};
 }
 
+bool EventBuffer::deservesSorting(std::size_t count) {
+  constexpr std::size_t kLeastWaste = 1024;
+  if (!sorted_.empty()) return true;
+  scanned_ += count;
+  return scanned_ > kLeastWaste + size_ * kTestsForASortedRow;
+}
+
 const SortedIndex& EventBuffer::sorted(const Columns& key, std::uint32_t column, SortedIndex::Kind kind) {
   for (const Sorted& sorted : sorted_) {
     if (sorted.key == key && sorted.column == column && sorted.index.kind() == kind) return sorted.index;
@@ -108,7 +116,7 @@ void EventBuffer::transfer(Archive& archive, const Layout& layout, Numbering num
   forEachPresent([&](Number number) { present.push_back((*this)[number]); });
   archive.list(present, [&](Match& solution) {
     solution.transfer(archive, layout, numbering);
-    if (archive.isReading()) push(solution);
+    if (archive.isReading()) push(Match(solution));
   });
 }
 

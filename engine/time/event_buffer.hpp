@@ -1,9 +1,9 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <deque>
 #include <list>
 
+#include "engine/base/ring.hpp"
 #include "engine/store/sorted_index.hpp"
 #include "engine/time/match.hpp"
 
@@ -23,7 +23,7 @@ class EventBuffer {
   const Match& operator[](Number number) const { return solutions_[number - first_]; }
   std::uint64_t eventOf(Number number) const { return (*this)[number].events[0]; }
 
-  void push(Match solution);
+  void push(Match&& solution);
   void expire(Int128 now);
   void consume(std::uint64_t event);
 
@@ -31,6 +31,8 @@ class EventBuffer {
   Numbers find(const Columns& key, Hash hash);
   /// Of some numbers in ascending order, those whose events lie strictly between these two.
   Numbers between(Numbers numbers, std::uint64_t after, std::uint64_t before) const;
+  /// Whether a sorted index is worth its upkeep, if it would now save a scan of `count` solutions.
+  bool deservesSorting(std::size_t count);
   /// Its rows are numbers as numberOf() takes them.
   const SortedIndex& sorted(const Columns& key, std::uint32_t column, SortedIndex::Kind kind);
   Number numberOf(RowId row) const { return first_ + ((row - first_) & kRowBits); }
@@ -40,6 +42,7 @@ class EventBuffer {
 
  private:
   static constexpr Number kRowBits = 0x7fffffff;
+  static constexpr std::size_t kTestsForASortedRow = 4;
 
   /// The numbers with one hash. Those before `head` have gone.
   struct Queue {
@@ -66,9 +69,10 @@ class EventBuffer {
   void drop(Number number);
 
   const Dictionary* terms_;
-  std::deque<Match> solutions_;
+  Ring<Match> solutions_;
   Number first_ = 0;
   std::size_t size_ = 0;
+  std::size_t scanned_ = 0;  ///< beyond what the upkeep of a sorted index would have cost
   std::list<Hashed> hashed_;
   std::list<Sorted> sorted_;
 };

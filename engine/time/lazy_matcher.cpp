@@ -103,7 +103,7 @@ bool LazyMatcher::narrow(const Step& step, std::size_t count, std::vector<EventB
       fewer.insert(fewer.end(), found.begin(), found.end());
     }
   } else {
-    if (!step.range) return false;
+    if (!step.range || !buffer.deservesSorting(count)) return false;
     const SortedIndex& index = buffer.sorted(step.key.variables, step.rangeVariable, step.range->kind());
     const auto add = [&](RowId row) { fewer.push_back(buffer.numberOf(row)); };
     if (!step.range->search(index, Table::hashOf(slots_.data(), step.key.slots), evaluator_, slots_.data(), add))

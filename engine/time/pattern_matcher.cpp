@@ -22,7 +22,10 @@ Int128 PatternMatcher::deadlineOf(const Event& event) const {
 }
 
 void PatternMatcher::offer(std::uint32_t leaf, const Id* row, const Event& event) {
-  Match& match = offered_[leaf].emplace_back(Match{Tuple(variables_), {event.number}, deadlineOf(event), {}});
+  Match& match = offered_[leaf].emplace_back();
+  match.values.resize(variables_);
+  match.events.push_back(event.number);
+  match.deadline = deadlineOf(event);
   for (const std::uint32_t variable : pattern_.leaves[leaf].variables) {
     const Id term = *row++;
     match.values[variable] = term == id::kDefaultGraph ? id::kUnbound : term;

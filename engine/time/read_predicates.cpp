@@ -22,6 +22,7 @@ void ReadPredicates::add(const Branches& plan, Id graph) {
       if (atom.readsStore() && isInGraph(atom)) {
         const Operand predicate = atom.terms[kPredicate];
         predicate.isVariable() ? void(isAll_ = true) : void(predicates_.insert(predicate.term()));
+        if (!predicate.isVariable()) filter_ |= filterOf(predicate.term());
       } else if (!atom.readsStore() && passed.insert(atom.plan.get()).second) {
         std::ranges::for_each(atom.plan->sources, addBodies);
         if (const auto* events = atom.plan->as<operation::Events>()) bodies.push_back(&events->context);

@@ -18,12 +18,18 @@ class ReadPredicates {
 
   /// Adds those that a plan could read in one of the engine's own graphs.
   void add(const Branches& plan, Id graph);
-  bool has(Id predicate) const { return isAll_ || predicates_.contains(predicate); }
+  bool has(Id predicate) const {
+    return isAll_ || ((filter_ & filterOf(predicate)) != 0 &&
+                      std::binary_search(predicates_.begin(), predicates_.end(), predicate));
+  }
   void mark(Marks& marks) const { marks.addAll(predicates_); }
   bool operator==(const ReadPredicates&) const = default;
 
  private:
+  static std::uint64_t filterOf(Id predicate) { return std::uint64_t{1} << (predicate % 64); }
+
   bool isAll_ = false;
+  std::uint64_t filter_ = 0;  ///< of all the predicates
   boost::container::flat_set<Id> predicates_;
 };
 

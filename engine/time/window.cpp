@@ -26,7 +26,7 @@ bool Window::showTo(const Branches& plan, Holder& holder) {
 void Window::add(const EventPtr& event) {
   const Int128 position = shape_.counts() ? count_++ : event->time + shape_.lag;
   const bool isBetweenWindows =
-      !shape_.isContinuous() && position - floorDivide(position, shape_.step) * shape_.step >= shape_.range;
+      shape_.step > shape_.range && position - floorDivide(position, shape_.step) * shape_.step >= shape_.range;
   if (!isBetweenWindows) waiting_.push_back({position, event});
 }
 
@@ -42,6 +42,12 @@ std::optional<Int128> Window::nextGain() const {
   return waiting_.empty() ? std::nullopt : std::optional(nextEndAfter(waiting_.front().position));
 }
 
+void Window::expect(const Event& event, Holder& holder) const {
+  for (const Triple& triple : event.triples) {
+    if (shows(triple[kPredicate])) holder.expect(quadOf(triple));
+  }
+}
+
 bool Window::moveTo(Int128 position, Holder& holder) {
   // The present instant is part of a continuous window of time.
   const Int128 end =
@@ -49,10 +55,9 @@ bool Window::moveTo(Int128 position, Holder& holder) {
   if (end_ == end && !shape_.isContinuous()) return false;
   end_ = end;
   constexpr std::size_t kAhead = 4;
+  constexpr std::size_t kCached = 8192;
   for (; !waiting_.empty() && waiting_.front().position < end; waiting_.pop_front()) {
-    for (const Triple& triple : waiting_[std::min(kAhead, waiting_.size() - 1)].event->triples) {
-      if (shows(triple[kPredicate])) holder.expect(quadOf(triple));
-    }
+    if (held_.size() > kCached && waiting_.size() > kAhead) expect(*waiting_[kAhead].event, holder);
     const Event& event = *waiting_.front().event;
     held_.push_back({waiting_.front().position, event.time, event.triples.size()});
     for (const Triple& triple : event.triples) show(rows_.emplace_back(Kept{triple}), holder);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 
+#include "engine/base/ring.hpp"
 #include "engine/rdf/archive.hpp"
 #include "engine/store/row.hpp"
 #include "engine/time/event.hpp"
@@ -116,15 +116,16 @@ class Window {
   void show(Kept& kept, Holder& holder) const {
     if (kept.row == 0 && shows(kept.triple[kPredicate])) kept.row = holder.hold(quadOf(kept.triple));
   }
+  void expect(const Event& event, Holder& holder) const;
   bool dropBefore(Int128 position, Holder& holder);
   void dropOldest(Holder& holder);
 
   WindowShape shape_;
   Id graph_;
   ReadPredicates read_;
-  std::deque<Held> held_;
-  std::deque<Kept> rows_;  ///< of the held events, in their order
-  std::deque<Entry> waiting_;
+  Ring<Held> held_;
+  Ring<Kept> rows_;  ///< of the held events, in their order
+  Ring<Entry> waiting_;
   std::optional<Int128> end_;
   Int128 count_ = 0;
 };

@@ -121,6 +121,7 @@ WindowSet::Windows WindowSet::windowsOf(const ast::Rule& rule, const RuleFile& f
       entry.window = std::make_shared<Window>(shape, database_.terms.iri(graphNameOf(shape, written)),
                                               keepsTimes ? ReadPredicates::all() : ReadPredicates());
       ++channelLengths_[shape.channel.size()];
+      listChannel(shape.channel);
       if (!shape.keyProperty.empty()) entry.keyProperty = database_.terms.iri(shape.keyProperty);
       if (shape.isSession) withSessions_.emplace_back(&entry)->sessions.emplace(shape.range);
     }
@@ -161,7 +162,9 @@ void WindowSet::tidy() {
     clearParts(at->second);
     setBounds(at->second, {});
     if (--channelLengths_[at->first.channel.size()] == 0) channelLengths_.erase(at->first.channel.size());
+    const std::string channel = at->first.channel;
     at = windows_.erase(at);
+    listChannel(channel);
   }
   isNextKnown_ = false;
 }
@@ -217,10 +220,18 @@ void WindowSet::markDue(const Entry& entry) {
 }
 
 void WindowSet::addTargetsOn(std::string_view channel) {
-  for (auto at = windows_.lower_bound({std::string(channel)}); at != windows_.end() && at->first.channel == channel;
-       ++at) {
-    if (std::find(targets_.begin(), targets_.end(), &at->second) == targets_.end()) targets_.push_back(&at->second);
+  const auto found = byChannel_.find(channel);
+  if (found == byChannel_.end()) return;
+  for (Entry* entry : found->second) {
+    if (std::find(targets_.begin(), targets_.end(), entry) == targets_.end()) targets_.push_back(entry);
   }
+}
+
+void WindowSet::listChannel(const std::string& channel) {
+  std::vector<Entry*> entries;
+  for (auto at = windows_.lower_bound({channel}); at != windows_.end() && at->first.channel == channel; ++at)
+    entries.push_back(&at->second);
+  entries.empty() ? void(byChannel_.erase(channel)) : void(byChannel_[channel] = std::move(entries));
 }
 
 void WindowSet::findTargets(Id graph, const std::optional<std::string>& channel) {

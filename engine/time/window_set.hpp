@@ -78,6 +78,12 @@ class WindowSet final : private Window::Holder {
 
  private:
   struct Query;
+  struct ShorterFirst {
+    using is_transparent = void;
+    bool operator()(std::string_view a, std::string_view b) const {
+      return a.size() != b.size() ? a.size() < b.size() : a < b;
+    }
+  };
   using Bounds = std::array<Id, 2>;
   /// The window of one key.
   struct Part {
@@ -113,6 +119,7 @@ class WindowSet final : private Window::Holder {
   void stamp(RowId row, Nanoseconds time) override;
   void expect(const Quad& quad) override { database_.store.prefetch(quad); }
   void findTargets(Id graph, const std::optional<std::string>& channel);
+  void listChannel(const std::string& channel);
   void addTargetsOn(std::string_view channel);
   void feed(std::span<Entry* const> entries, const EventPtr& event);
   bool makeRoom(Entry& target, Nanoseconds time);
@@ -132,6 +139,7 @@ class WindowSet final : private Window::Holder {
   TimedStore& database_;
   PagedArray<std::uint32_t, Density::Sparse> holders_;  ///< by row: the events that have it
   std::map<WindowShape, Entry> windows_;
+  std::map<std::string, std::vector<Entry*>, ShorterFirst> byChannel_;
   std::map<std::size_t, std::size_t> channelLengths_;
   std::list<Query> queries_;
   std::vector<Entry*> withSessions_;

@@ -319,7 +319,7 @@ class TrigReader final : public BlockReader {
     const std::size_t start = piece().text.size();
     if (in().peek() == '<') {
       in().resolvedIri(piece().text);
-    } else {
+    } else if (!in().acceptPlainName(piece().text)) {
       const std::size_t length = in().wordLength();
       if (in().peek(length) != ':') {
         if (in().offset() == blockStart()) refuseDelimiter();
