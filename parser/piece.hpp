@@ -55,7 +55,12 @@ struct Piece {
 
   /// Makes a term of the text from `offset` to the end.
   [[gnu::always_inline]] Index finishTerm(TermKind kind, std::size_t offset, Index tag = kNone) {
-    terms.push_back({offset, static_cast<std::uint32_t>(text.size() - offset), tag, kind});
+    // Field by field: a copy of the whole would have to wait for the narrow stores.
+    Term& term = terms.emplace_back();
+    term.offset = offset;
+    term.length = static_cast<std::uint32_t>(text.size() - offset);
+    term.tag = tag;
+    term.kind = kind;
     return static_cast<Index>(terms.size() - 1);
   }
   Index addTerm(TermKind kind, std::string_view value, Index tag = kNone) {

@@ -90,10 +90,10 @@ class ProbedTable {
 
   /// A table that fits the cache is kept sparse, since a second probe costs a mispredicted branch.
   static std::size_t limitOf(std::size_t capacity) {
-    constexpr std::size_t kCached = std::size_t{1} << 15U;
+    constexpr std::size_t kCached = std::size_t{1} << 12U;
     constexpr std::size_t kNearlyCached = std::size_t{1} << 18U;
     if (capacity <= kCached) return capacity / 4;
-    return capacity <= kNearlyCached ? capacity / 8 * 3 : capacity / 4 * 3;
+    return capacity <= kNearlyCached ? capacity / 2 : capacity / 4 * 3;
   }
   template <class Keep>
   [[gnu::noinline]] void rebuild(std::size_t capacity, const Keep& keep) {

@@ -6,6 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "engine/base/prefetch.hpp"
+
 namespace weir::engine {
 
 /// Memory for short texts that come and go, with a free list for each size and no header.
@@ -18,6 +20,7 @@ class TextPool {
     char*& head = free_[sizeClass(size)];
     if (char* block = head; block != nullptr) {
       std::memcpy(&head, block, sizeof head);
+      prefetchLine(head);
       return block;
     }
     const std::size_t rounded = (sizeClass(size) + 1) * kGrain;

@@ -53,8 +53,7 @@ void UnitReader::openScope() {
   scopeLength_ = label_.size();
 }
 
-Id UnitReader::intern(Piece::Index index) {
-  if (ids_[index] != id::kUnbound) return ids_[index];
+Id UnitReader::internFirst(Piece::Index index) {
   const Piece::Term& term = piece_.terms[index];
   const std::string_view text = piece_.textOf(term);
   Id tag = Value::kIriTag;
@@ -139,7 +138,8 @@ void UnitReader::finishSkimmed() {
 void UnitReader::internPiece(std::vector<Quad>& quads) {
   for (Piece::Term& term : piece_.terms) {
     if (term.hash == 0) term.hash = Dictionary::hashText(piece_.textOf(term));
-    terms_.prefetch(term.hash, term.kind == TermKind::String ? id::kString : Value::kIriTag);
+    const Id plainTag = term.kind == TermKind::String ? Id{id::kString} : Value::kIriTag;
+    terms_.prefetch(term.hash, term.kind == TermKind::Typed ? intern(term.tag) : plainTag);
   }
   for (const Piece::Quad& quad : piece_.quads) {
     quads.push_back({intern(quad.subject), intern(quad.predicate), intern(quad.object),

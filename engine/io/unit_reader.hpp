@@ -74,7 +74,8 @@ class UnitReader final : private Root {
   bool canSkim() const;
   void skim();
   void internPiece(std::vector<Quad>& quads);
-  Id intern(parser::Piece::Index index);
+  Id intern(parser::Piece::Index index) { return ids_[index] != id::kUnbound ? ids_[index] : internFirst(index); }
+  Id internFirst(parser::Piece::Index index);
   void openScope();
 
   std::unique_ptr<parser::PieceReader> reader_;

@@ -13,7 +13,7 @@ void Maintainer::copyAssertion(RowId row, Id working, bool isAsserted) {
   copy[kPredicate] = working;
   const RowId held = store_.find(copy);
   if ((held != 0 && store_[held].isDerived()) == isAsserted) return;
-  *supports_.extend(1) = {copy, Store::hashOf(copy), 0, isAsserted ? 1 : -1, 0, false, &copier_};
+  *supports_.extend(1) = {copy, 0, 0, isAsserted ? 1 : -1, 0, false, &copier_};
 }
 
 void Maintainer::copyAssertions(const std::vector<RowId>& changed) {

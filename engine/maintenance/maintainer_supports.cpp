@@ -24,8 +24,7 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
     }
     // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
     const QuadKey key(quad, kWholeQuad);
-    const Hash hash = key.hash();
-    std::uint32_t& latest = recent[hash % recent.size()];
+    std::uint32_t& latest = recent[key.hash() % recent.size()];
     if (latest < out.size()) {
       Conclusion& earlier = out[latest];
       if (key.matches(earlier.quad) && earlier.rank == rank && earlier.isShortcut == isShortcut &&
@@ -36,7 +35,7 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
       }
     }
     latest = static_cast<std::uint32_t>(out.size());
-    *out.extend(1) = {quad, hash, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
+    *out.extend(1) = {quad, 0, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
   }
 }
 
@@ -151,9 +150,9 @@ void Maintainer::checkTerms(const Conclusion& support) {
 
 void Maintainer::applySupports() {
   inThreeStages(
-      supports_, [&](const Conclusion& next) { store_.prefetch(next.quad, next.hash); },
+      supports_, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad); },
       [&](const Conclusion& next) { store_.prefetchRow(next.quad, next.hash); },
-      [&](const Conclusion& next) { apply(next, store_.obtain(next.quad, next.hash)); });
+      [&](const Conclusion& next) { apply(next, store_.obtain(next.quad)); });
   supports_.clear();
 }
 
@@ -161,10 +160,9 @@ void Maintainer::absorb(JoinBatch& batch) {
   inThreeStages(
       batch.conclusions, [](const Conclusion& next) { prefetchLine(&next); },
       [&](const Conclusion& next) {
-        next.row != 0 || store_.workers.hasHelper ? prefetchLine(&store_[next.row])
-                                                  : store_.prefetch(next.quad, next.hash);
+        next.row != 0 || store_.workers.hasHelper ? prefetchLine(&store_[next.row]) : void(store_.prefetch(next.quad));
       },
-      [&](const Conclusion& next) { apply(next, next.row != 0 ? next.row : store_.stage(next.quad, next.hash)); });
+      [&](const Conclusion& next) { apply(next, next.row != 0 ? next.row : store_.stage(next.quad)); });
   batch.conclusions.clear();
 }
 
@@ -197,11 +195,11 @@ void Maintainer::conclude(JoinBatch& batch) {
   batch.cells.truncate(keptCells - batch.cells.data());
   Conclusion* open = batch.conclusions.begin();
   inThreeStages(
-      batch.conclusions, [&](const Conclusion& next) { store_.prefetch(next.quad, next.hash); },
+      batch.conclusions, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad); },
       [&](Conclusion& next) { next.row = store_.prefetchRow(next.quad, next.hash); },
       [&](Conclusion& next) {
         if (next.row != 0 && !QuadKey(next.quad, kWholeQuad).matches(store_[next.row].quad))
-          next.row = store_.find(next.quad, next.hash);
+          next.row = store_.find(next.quad);
         if (!confirm(store_[next.row], next)) *open++ = next;
       });
   batch.conclusions.truncate(open - batch.conclusions.begin());

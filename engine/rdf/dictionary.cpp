@@ -93,6 +93,8 @@ Id Dictionary::create(std::string_view text, Id tag) {
   text = {copy, text.copy(copy, text.size())};
   const Id id = free_.back();
   free_.pop_back();
+  if (constexpr std::size_t kAhead = 4; free_.size() >= kAhead)
+    prefetchLine(&values_[free_[free_.size() - kAhead]].type);
   growth_ += weightOf(text.size());
 
   Value& value = values_[id];

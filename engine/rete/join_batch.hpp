@@ -15,8 +15,6 @@ struct BatchWorker;
 struct Outlet;
 
 struct Activation {
-  Activation(Trigger* by, RowId changed, Count change) : trigger(by), row(changed), count(change) {}
-
   Trigger* trigger;
   RowId row;
   Count count;
@@ -25,7 +23,7 @@ struct Activation {
 /// Some derivations of one quad that come or go.
 struct Conclusion {
   Quad quad;
-  Hash hash;
+  Hash hash;  ///< as Store::prefetch() gives it
   RowId row;  ///< 0 if the store has none, or has not been asked
   std::int32_t count;
   Rank rank;

@@ -148,8 +148,9 @@ Probe JoinOrder::probe(const CompiledAtom& pattern, const std::vector<bool>& isK
   made.pattern = &pattern;
   if (pattern.node == nullptr) std::copy_n(pattern.slots.begin(), made.slots.size(), made.slots.begin());
   made.position = pattern.index;
-  made.needs = pattern.needs;
-  made.view = pattern.view;
+  made.needed[kAfter] = pattern.needs | flag::after(pattern.view);
+  made.needed[kBefore] = pattern.needs | flag::before(pattern.view);
+  made.needed[kSteady] = pattern.needs | flag::both(pattern.view);
   made.space = pattern.space;
   made.isOverlay = pattern.kind == Atom::Kind::Overlay;
   made.isPlain = pattern.node == nullptr && !pattern.hasRepeats;

@@ -46,13 +46,15 @@ struct alignas(kCacheLine) Test {
 
 struct JoinState;
 
+/// When a row must be there: after the present round, before it, or both.
+enum Moment : unsigned { kAfter, kBefore, kSteady };
+
 /// One way forward: a pattern, how it is looked up with what is known, and the tests that it makes possible.
 /// What every match needs is copied from the pattern, into one cache line.
 struct alignas(kCacheLine) Probe {
   std::array<Slot, 4> slots{};
   std::uint32_t position = 0;
-  Flags needs = 0;
-  View view = View::Ordinary;
+  std::array<Flags, 3> needed{};  ///< by Moment
   Space space = Space::Default;
   Mask mask = 0;
   bool isPlain = false;  ///< on the store, and no variable is in it twice

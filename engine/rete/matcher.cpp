@@ -243,8 +243,7 @@ void Matcher::chargeScans(const Probe& probe, const Found& found, std::uint32_t 
 }
 
 inline Flags Matcher::neededOf(const Probe& probe) const {
-  const unsigned state = (probe.position < pivot_ ? 3U : 0U) | (readsBefore_ ? 1U : 2U);
-  return static_cast<Flags>(state * flag::before(probe.view) | probe.needs);
+  return probe.position < pivot_ ? probe.needed[kSteady] : probe.needed[readsBefore_ ? kBefore : kAfter];
 }
 
 /// Most lookups find one quad or none, and need no choosing.
@@ -335,12 +334,13 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, co
     const SortedIndex& index = store_.sorted(*candidates.predicateTable, mask, probe.rangeColumn, probe.range->kind());
     if (probe.range->search(index, reading.key.hash(), evaluator_, slots_.data(), take)) return;
   }
-  const bool sifts = probe.sieve != nullptr && candidates.count > kFewToSift &&
+  const bool sifts = batch_ != nullptr && probe.sieve != nullptr && candidates.count > kFewToSift &&
                      (!probe.sieve->isOverlay || store_.size(Space::Named) == 0);
   sifts ? sift(reading, candidates, count, rank) : store_.forEach(candidates, take);
 }
 
-/// Looks for the sieve's quads of several rows together, so that their cache misses overlap.
+/// Looks for the sieve's quads of several rows together, so that their cache misses overlap. The store must not change
+/// meanwhile.
 [[gnu::noinline]] void Matcher::sift(const Reading& reading, const Candidates& candidates, Count count, Rank rank) {
   constexpr std::size_t kTogether = 32;
   const Probe& sieve = *reading.probe.sieve;
@@ -356,9 +356,7 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, co
         const Row& found = store_[row];
         if (!found.has(reading.needed) || !reading.key.matches(found.quad)) return void(++examined);
         bind(reading.slots, found.quad);
-        const Hash hash = Store::hashOf(quadOf(sieve));
-        store_.prefetch(sieve.space, hash);
-        waiting[size++] = {hash, row};
+        waiting[size++] = {store_.prefetch(sieve.space, quadOf(sieve)), row};
         if (size == kTogether) takeWaiting();
       });
   takeWaiting();

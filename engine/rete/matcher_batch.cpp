@@ -15,7 +15,7 @@ inline bool Matcher::fillFrom(Trigger& trigger, RowId row, Count count, Rank ran
   batch.solutions.truncate(solutions);
   batch.cells.truncate(cells);
   emitted = counted;
-  batch.postponed.emplace_back(&trigger, row, count);
+  batch.postponed.push_back({&trigger, row, count});
   return false;
 }
 

@@ -45,12 +45,15 @@ void Network::withdraw(const Join& join) {
   sharing_.forget(join);
 }
 
-[[gnu::noinline]] Network::Level& Network::openLevel(unsigned number) {
+[[gnu::always_inline]] inline Network::Level& Network::level(unsigned number) {
   levelsInUse_ = std::max(levelsInUse_, number + 1);
-  if (number >= levels_.size()) levels_.resize(number + 1);
+  if (number >= levels_.size()) [[unlikely]]
+    addLevels(number + 1);
   levels_[number].hasWork = true;
   return levels_[number];
 }
+
+[[gnu::noinline]] void Network::addLevels(unsigned count) { levels_.resize(count); }
 
 void Network::schedule(Node& node) {
   // A node that is being built has no consumers yet, and its builder flushes it.
@@ -76,7 +79,7 @@ void Network::schedule(Node& node) {
     return;
   }
   if (trigger.isGate && count > 0) hasOpenedGate_ = true;
-  if (join.level > 0) return void(level(join.level).activations.emplace_back(&trigger, row, count));
+  if (join.level > 0) return void(*level(join.level).activations.extend(1) = {&trigger, row, count});
   run(trigger, row, count);
 }
 
@@ -115,7 +118,23 @@ void Network::runLevel(unsigned number) {
   levels_[number].hasWork = false;
 }
 
-void Network::route(std::span<const RowId> changed, GraphRuns runs) {
+[[gnu::always_inline]] inline void Network::routeOrdinary(std::span<const RowId> changed, GraphRuns& runs) {
+  for (const RowId& row : changed) {
+    const Row& seen = store_[row];
+    const ChannelSet::Bits channels = runs.channelsAt(&row);
+    assert(seen.has(flag::after(View::Ordinary)) != seen.has(flag::before(View::Ordinary)));
+    const Count count = seen.has(flag::after(View::Ordinary)) ? 1 : -1;
+    router_.forEachList(
+        seen, [&](Router::List & list) __attribute__((always_inline)) {
+          for (const Route& route : list.on(channels)) {
+            if (route.takes(seen.quad, channels)) activate(*route.trigger, row, count);
+          }
+        });
+  }
+}
+
+/// Here each route has a view of its own, and a join's conclusions may move the rows.
+void Network::routeMaintained(std::span<const RowId> changed, GraphRuns& runs) {
   for (const RowId& row : changed) {
     // Field by field: a wide copy would have to wait for the narrow stores that have just changed the row.
     const Row& stored = store_[row];
@@ -183,7 +202,7 @@ void Network::propagate(std::span<const RowId> changed) {
     runBatches();
     changed = changed.subspan(count);
   }
-  route(changed, runs);
+  view() == View::Ordinary ? routeOrdinary(changed, runs) : routeMaintained(changed, runs);
   for (unsigned number = 0; number < levelsInUse_; ++number) {
     if (levels_[number].hasWork) runLevel(number);
   }

@@ -108,17 +108,16 @@ class Network {
   static constexpr std::uint32_t kWorkBetweenPolls = 1024;
 
   struct Level {
-    std::vector<Activation> activations;
+    FlatBuffer<Activation> activations;
     std::vector<Join*> waking;
     std::vector<Node*> dirty;
     bool hasWork = false;
   };
 
-  Level& level(unsigned number) {
-    return number < levelsInUse_ && levels_[number].hasWork ? levels_[number] : openLevel(number);
-  }
-  Level& openLevel(unsigned number);
-  void route(std::span<const RowId> changed, GraphRuns runs);
+  Level& level(unsigned number);
+  void addLevels(unsigned count);
+  void routeOrdinary(std::span<const RowId> changed, GraphRuns& runs);
+  void routeMaintained(std::span<const RowId> changed, GraphRuns& runs);
   void activate(Trigger& trigger, RowId row, Count count);
   void sketch(std::span<const RowId> changed, GraphRuns& runs);
   void runBatches();

@@ -37,9 +37,14 @@ struct Route {
   Flags after;
   bool hasKey;
 
-  /// How the row's count changes for the trigger. `channels` are those of its graph.
+  /// `channels` are those of a row's graph.
+  bool isOn(ChannelSet::Bits channels) const { return (channels & tested) == on; }
+  [[gnu::always_inline]] bool takes(const Quad& quad, ChannelSet::Bits channels) const {
+    return isOn(channels) && (!hasKey || trigger->key.matches(quad));
+  }
+  /// How the row's count changes for the trigger.
   [[gnu::always_inline]] Count changeOf(const Row& row, ChannelSet::Bits channels) const {
-    if ((channels & tested) != on || (hasKey && !trigger->key.matches(row.quad))) return 0;
+    if (!takes(row.quad, channels)) return 0;
     return (row.has(after) ? 1 : 0) - (row.has(before) ? 1 : 0);
   }
 };

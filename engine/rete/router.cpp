@@ -2,6 +2,14 @@
 
 namespace weir::engine {
 
+const std::vector<Route>& Router::List::select(ChannelSet::Bits channels) {
+  constexpr std::size_t kMostKept = 16;
+  if (byChannels.size() == kMostKept) return routes;
+  std::vector<Route>& some = byChannels.emplace_back(channels, std::vector<Route>()).second;
+  std::ranges::copy_if(routes, std::back_inserter(some), [&](const Route& route) { return route.isOn(channels); });
+  return some;
+}
+
 Router::Routes& Router::make(std::size_t slot) {
   byPredicate_.cover(slot + 1);
   return *(byPredicate_[slot].routes = all_.emplace_back(slot, std::make_unique<Routes>()).second.get());
@@ -39,7 +47,9 @@ void Router::add(Trigger& trigger) {
       routes.masks.push_back(mask);
     }
     route.hasKey = false;
-    routes.keyed[masked(quad, mask)].routes.push_back(route);
+    List& list = routes.keyed[masked(quad, mask)];
+    list.routes.push_back(route);
+    list.byChannels.clear();
   });
 }
 
@@ -49,6 +59,7 @@ void Router::remove(const Trigger& trigger) {
     if (std::erase_if(routes.listed, isIt) > 0) return;
     const auto found = routes.keyed.find(masked(quad, mask));
     std::erase_if(found->second.routes, isIt);
+    found->second.byChannels.clear();
     if (found->second.routes.empty()) routes.keyed.erase(found);
     if (routes.keyed.empty()) routes.masks.clear();
   });
@@ -58,6 +69,7 @@ void Router::refresh(Current& current, const Routes& routes, const Quad& quad, S
   const auto ofClass =
       quad[kPredicate] == id::kType ? routes.keyed.find(masked(quad, bitOf(kObject))) : routes.keyed.end();
   current.list.routes.clear();
+  current.list.byChannels.clear();
   if (ofClass != routes.keyed.end()) current.list.routes = ofClass->second.routes;
   for (const Routes* source : {&routes, &anyPredicate_[static_cast<unsigned>(space)]}) {
     for (const Route& route : source->listed) {

@@ -14,7 +14,19 @@ class Router {
   /// Routes that many rows have in common.
   struct List {
     std::vector<Route> routes;
-    std::uint32_t number = 0;  ///< for the DeltaPartitioner
+    std::uint32_t number = 0;                                                 ///< for the DeltaPartitioner
+    std::vector<std::pair<ChannelSet::Bits, std::vector<Route>>> byChannels;  ///< emptied when `routes` change
+
+    /// At least those that a graph on these channels may take.
+    [[gnu::always_inline]] const std::vector<Route>& on(ChannelSet::Bits channels) {
+      constexpr std::size_t kFew = 3;
+      if (routes.size() <= kFew) return routes;
+      for (const auto& [bits, some] : byChannels) {
+        if (bits == channels) return some;
+      }
+      return select(channels);
+    }
+    const std::vector<Route>& select(ChannelSet::Bits channels);
   };
 
   explicit Router(const Dictionary& terms) : channels(terms) {}

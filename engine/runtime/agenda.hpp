@@ -14,7 +14,7 @@ class Rule;
 
 struct Instance {
   Rule* rule = nullptr;
-  std::vector<Id> row;
+  Tuple row;
   bool isAdded = true;
 };
 

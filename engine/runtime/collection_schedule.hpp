@@ -31,12 +31,16 @@ class CollectionSchedule {
     constexpr std::size_t kMarksForATerm = 16;
     constexpr std::size_t kIdsForATerm = 32;
     constexpr std::size_t kTermsForARule = 5;
+    constexpr std::size_t kLeastGain = 8;
     const std::size_t least = std::max(kLeastBetween, rules * kTermsForARule);
     const std::size_t survivors = terms_.survivors();
     last_ = marks.generation();
     if (last_ == Generation::All) allAt_ = survivors + std::max({least, survivors, marks.work() / kMarksForATerm});
     const std::size_t inStore = last_ == Generation::All ? std::min(marks.work(), store_.size() * Quad().size()) : 0;
     youngAt_ = std::max({least, (marks.work() - inStore) / kMarksForATerm, terms_.ids() / kIdsForATerm});
+    // Where windows or memories hold most terms, the young ones are not worth a visit of their own.
+    const std::size_t room = allAt_ - std::min(allAt_, survivors);
+    if (youngAt_ > room / kLeastGain) youngAt_ = room;
   }
 
  private:

@@ -15,7 +15,9 @@ RowId rowOf(std::size_t index) { return static_cast<RowId>(index + 1); }
 
 void InstanceQueue::push(const Id* row, bool isAdded) {
   if (index_ && isAdded) index_->insert(hashRow(row, width_), rowOf(states_.size()));
-  for (const Id cell : std::span(row, width_)) cells_.push_back(cell);
+  const std::size_t start = cells_.size();
+  cells_.resize(start + width_, boost::container::default_init);
+  copyCells(row, width_, cells_.data() + start);
   states_.push_back(isAdded ? State::Added : State::Removed);
   ++waiting_;
 }
@@ -66,9 +68,10 @@ bool InstanceQueue::withdraw(const Id* row) {
   return false;
 }
 
-bool InstanceQueue::pop(Number limit, std::vector<Id>& row, bool& isAdded) {
+bool InstanceQueue::pop(Number limit, Tuple& row, bool& isAdded) {
   if (!hasBefore(limit)) return false;
-  row.assign(at(head_), at(head_ + 1));
+  row.resize(width_, boost::container::default_init);
+  copyCells(at(head_), width_, row.data());
   isAdded = states_[head_] == State::Added;
   drop(head_);
   return true;

@@ -22,7 +22,7 @@ class InstanceQueue {
   /// Takes the oldest instance with these cells that reports an added row, if there is one.
   bool withdraw(const Id* row);
   /// Takes the oldest instance if its number is below `limit`.
-  bool pop(Number limit, std::vector<Id>& row, bool& isAdded);
+  bool pop(Number limit, Tuple& row, bool& isAdded);
   bool hasBefore(Number limit) const { return waiting_ > 0 && base_ + head_ < limit; }
   void clear();
   /// Puts the instances from number `first` on in the order of their terms. Added and removed rows do not pass each
@@ -43,7 +43,7 @@ class InstanceQueue {
   void drop(std::size_t index);
 
   std::size_t width_;
-  std::vector<Id> cells_;
+  boost::container::vector<Id> cells_;
   std::vector<State> states_;
   Number base_ = 0;
   std::size_t head_ = 0;  ///< the first that has not gone

@@ -32,7 +32,7 @@ class Rule final : public RowConsumer, public WindowedRule {
   /// Before connect(), if the plan has a hold: a row fires when it has held that long on this board's clock.
   void holdRows(HoldBoard& board);
   /// The row of an instance, after save() or restore().
-  void transferInstance(Archive& archive, std::vector<Id>& row) const {
+  void transferInstance(Archive& archive, Tuple& row) const {
     layout_.part(0, plan.identity).transferRow(archive, row);
   }
   void dropQueue();

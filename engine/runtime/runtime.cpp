@@ -19,9 +19,7 @@ constexpr Nanoseconds kYear5000 = 95'617'584'000 * kSecond;
 }  // namespace
 
 Runtime::Runtime(Observer& observer, Outside& outside)
-    : database(*this, observer),
-      executor(database, timeline, outside, [this] { safepoint(); }),
-      outside_(outside) {
+    : database(*this, observer), executor(database, timeline, outside, [this] { safepoint(); }), outside_(outside) {
   database.onFailures = std::bind_front(&Runtime::takeFailures, this);
 }
 
@@ -89,7 +87,7 @@ void Runtime::collect(Generation generation) {
 
   marks.add(now_);
   unit_.mark(marks);
-  markAll(added_, marks);
+  for (const Added& added : added_) marks.addAll(added.quad);
   for (const auto& entry : reordering_.held()) entry.second.mark(marks);
   markAll(jumps_.waiting, marks);
   database.sweep(marks);
@@ -209,8 +207,9 @@ void Runtime::assertUnit(std::optional<Nanoseconds> deadline) {
   const bool isSingly = takesUnitSingly();
   for (std::size_t i = 0; i < quads.size(); ++i) {
     if (i + kAhead < quads.size()) database.store.prefetch(quads[i + kAhead]);
-    const bool wasAsserted = deadline ? database.addUntil(quads[i], *deadline) : database.add(quads[i], removes);
-    if (removes && !wasAsserted) added_.push_back(quads[i]);
+    const RowId row = database.store.obtain(quads[i]);
+    const bool wasAsserted = deadline ? database.assertUntil(row, *deadline) : database.assertRow(row, removes);
+    if (removes && !wasAsserted) *added_.extend(1) = {quads[i], row};
     if (isSingly) database.endRoundAndStep();
   }
 }
@@ -240,9 +239,16 @@ void Runtime::add(bool isLate) {
 }
 
 void Runtime::remove() {
-  for (const Quad& quad : unit_.unitPolicy->policy.has(Operation::Add) ? added_ : unit_.quads) {
-    database.remove(quad);
-    if (takesUnitSingly()) database.endRoundAndStep();
+  const bool isSingly = takesUnitSingly();
+  const auto removeQuad = [&](const Quad& quad, RowId row) {
+    // A rule may have deleted it since, and its row may have gone to another quad.
+    QuadKey(quad, kWholeQuad).matches(database.store[row].quad) ? database.retract(row) : database.remove(quad);
+    if (isSingly) database.endRoundAndStep();
+  };
+  if (unit_.unitPolicy->policy.has(Operation::Add)) {
+    for (const auto& [quad, row] : added_) removeQuad(quad, row);
+  } else {
+    for (const Quad& quad : unit_.quads) removeQuad(quad, 0);
   }
   database.endRoundAndStep();
 }
@@ -393,7 +399,7 @@ void Runtime::release() {
   setStraysAside();
   if (!reordering_.isEmpty()) releaseUpTo(reordering_.latest());
   unit_ = {};
-  added_ = {};
+  added_ = FlatBuffer<Added>();
 }
 
 void Runtime::checkJump(const Stamps::Stamp& stamp, std::optional<Nanoseconds>& latest, const parser::Place& place) {

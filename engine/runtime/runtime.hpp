@@ -118,6 +118,11 @@ class Runtime final : private Host {
     }
   };
 
+  struct Added {
+    Quad quad;
+    RowId row;
+  };
+
   Id now() override;
   std::vector<Tuple> callService(const operation::Service& call, std::span<const Id> request) override;
   std::shared_ptr<Node> makeEventNode(Network& network, const Plan& plan) override;
@@ -156,7 +161,7 @@ class Runtime final : private Host {
 
   Outside& outside_;
   Unit unit_;
-  std::vector<Quad> added_;  ///< what the unit's `add` has asserted, for its `remove`
+  FlatBuffer<Added> added_;  ///< what the unit's `add` has asserted, for its `remove`
   ReorderBuffer<Unit> reordering_;
   JumpHold<Unit> jumps_;
   FailureLedger ledger_{database, rules};

@@ -70,6 +70,7 @@ using Mask = unsigned;
 constexpr Mask bitOf(unsigned position) { return 1U << position; }
 constexpr Mask kTriple = 7;
 constexpr Mask kWholeQuad = 15;
+constexpr Mask kWithoutObject = kWholeQuad & ~bitOf(kObject);
 
 /// The terms at some positions of a quad, packed so that a row is compared in two words.
 class QuadKey {

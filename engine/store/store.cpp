@@ -101,31 +101,49 @@ void Store::rehash(Space space, std::size_t count) {
     entry = std::exchange(waiting[next++ % kAhead], entry);
     if (entry.value != 0) primary.insert(entry.hash, entry.value);
   };
-  scan(whole(space), [&](RowId row) {
-    const Hash hash = hashOf(rows_[row].quad);
-    primary.prefetch(hash);
-    enter({hash, row});
-  });
+  scan(whole(space), [&](RowId row) { enter({prefetch(space, rows_[row].quad), row}); });
   for (std::size_t i = 0; i < kAhead; ++i) enter({});
 }
 
-RowId Store::obtain(const Quad& quad, Hash hash) {
+inline void Store::moveToWideKey(RowId row) {
+  BucketSet& primary = primaryOf(rows_[row].space());
+  primary.erase(QuadKey(rows_[row].quad, kWithoutObject).hash(), row);
+  primary.insert(QuadKey(rows_[row].quad, kWholeQuad).hash(), row);
+}
+
+[[gnu::noinline]] void Store::widenKey(PredicateTable& predicateTable, bool isStaging) {
+  predicateTable.key = kWholeQuad;
+  scanExtents(predicateTable, [&](RowId row) { isStaging ? toMove_.push_back(row) : moveToWideKey(row); });
+}
+
+RowId Store::obtain(const Quad& quad) {
   const Space space = spaceOf(quad[kGraph]);
-  if (const RowId held = find(space, quad, hash); held != 0) return held;
+  PredicateTable& predicateTable = homeOf(quad[kPredicate], space);
+  QuadKey key(quad, predicateTable.key);
+  if (const RowId held = findByKey(space, key); held != 0) {
+    if (rows_[held].quad[kObject] == quad[kObject]) return held;
+    widenKey(predicateTable, false);
+    key = QuadKey(quad, kWholeQuad);
+  }
+  const Hash hash = key.hash();
   BucketSet& primary = primaryOf(space);
   if (primary.size() == primary.limit()) rehash(space, primary.size() + 1);
-  PredicateTable& predicateTable = homeOf(quad[kPredicate], space);
   const RowId row = allocate(predicateTable, quad);
   primary.insert(hash, row);
   index(indexesOf(predicateTable), quad, space, row);
   return row;
 }
 
-RowId Store::stageForHelper(const Quad& quad, Hash hash) {
+/// Whether the subject has another object cannot be looked up beside a helper, so it is taken to have one. It is so
+/// without a helper too, since the number of threads must not show.
+RowId Store::stage(const Quad& quad) {
+  PredicateTable& predicateTable = homeOf(quad[kPredicate], spaceOf(quad[kGraph]));
+  if (predicateTable.key != kWholeQuad) widenKey(predicateTable, workers.hasHelper);
+  if (!workers.hasHelper) return obtain(quad);
   const QuadKey key(quad, kWholeQuad);
+  const Hash hash = key.hash();
   NumberSlot& slot = stagedSet_.locate(hash, [&](RowId row) { return key.matches(rows_[row].quad); });
   if (slot.value != 0) return slot.value;
-  PredicateTable& predicateTable = homeOf(quad[kPredicate], spaceOf(quad[kGraph]));
   const RowId row = allocate(predicateTable, quad);
   staged_.push({quad, hash, row, indexesOf(predicateTable), predicateTable.space});
   stagedSet_.fill(slot, {hash, row});
@@ -136,7 +154,7 @@ void Store::fileStaged() {
   constexpr std::size_t kAhead = 16;
   for (std::span<const Staged> run = staged_.take(); !run.empty(); run = staged_.take()) {
     for (std::size_t i = 0; i < run.size() + kAhead; ++i) {
-      if (i < run.size()) prefetch(run[i].space, run[i].hash);
+      if (i < run.size()) primaryOf(run[i].space).prefetch(run[i].hash);
       if (i < kAhead) continue;
       const auto& [quad, hash, row, indexes, space] = run[i - kAhead];
       if (BucketSet& primary = primaryOf(space); primary.size() < primary.limit()) primary.insert(hash, row);
@@ -159,6 +177,7 @@ void Store::whileStaging(std::size_t most, const std::function<void()>& work) {
     staged_.close();
     stagedSet_.clear();
   });
+  for (const RowId row : std::exchange(toMove_, {})) moveToWideKey(row);
   for (const PredicateTable& all : whole_) {
     if (all.size > primaryOf(all.space).limit()) rehash(all.space, all.size);
   }
@@ -170,7 +189,7 @@ void Store::erase(RowId row) {
   const Quad quad = rows_[row].quad;
   const Space space = rows_[row].space();
   PredicateTable& predicateTable = *predicateTableOf(quad[kPredicate], space);
-  primaryOf(space).erase(hashOf(quad), row);
+  primaryOf(space).erase(QuadKey(quad, predicateTable.key).hash(), row);
   if (space != Space::Default) --graphSizes_[quad[kGraph]];
   forEachBit(indexesOf(predicateTable),
              [&](Mask mask) { chainsOf(space, mask).erase(QuadKey(quad, mask).hash(), row); });

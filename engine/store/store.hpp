@@ -27,6 +27,9 @@ struct alignas(kCacheLine) PredicateTable {
   Id predicate = id::kUnbound;
   Space space = Space::Default;
   Flags flags = 0;  ///< of a new row
+  /// What the primary index hashes its rows by. While no subject has had two objects in one graph, that leaves the
+  /// object out, and so finds a subject's row without another index.
+  Mask key = kWithoutObject;
   std::uint32_t size = 0;
   std::uint32_t span = 0;     ///< the rows that a scan visits, free ones included
   std::uint32_t indexed = 0;  ///< a bit for each mask that has an index
@@ -75,26 +78,22 @@ class Store {
   /// The rows of any graph but the default one, whatever their visibility.
   std::uint32_t sizeOfGraph(Id graph) const { return graph < graphSizes_.size() ? graphSizes_[graph] : 0; }
 
-  /// What the functions below take as `hash`.
-  [[gnu::always_inline]] static Hash hashOf(const Quad& quad) { return QuadKey(quad, kWholeQuad).hash(); }
-
   /// 0 if there is none.
-  RowId find(const Quad& quad) const { return find(quad, hashOf(quad)); }
-  [[gnu::always_inline]] RowId find(const Quad& quad, Hash hash) const {
-    return find(spaceOf(quad[kGraph]), quad, hash);
+  RowId find(const Quad& quad) const {
+    const Space space = spaceOf(quad[kGraph]);
+    const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
+    const RowId row = predicateTable != nullptr ? findByKey(space, QuadKey(quad, predicateTable->key)) : 0;
+    return rows_[row].quad[kObject] == quad[kObject] ? row : 0;
   }
 
   /// The quad's row, which is made, visible to nobody, if there is none.
-  RowId obtain(const Quad& quad) { return obtain(quad, hashOf(quad)); }
-  RowId obtain(const Quad& quad, Hash hash);
+  RowId obtain(const Quad& quad);
   void erase(RowId row);
   /// Runs `work`, which may stage() up to `most` quads and change rows, but look nothing up. Meanwhile the second
   /// thread, if there is one, enters the new rows in the hash tables.
   void whileStaging(std::size_t most, const std::function<void()>& work);
   /// obtain(), for a quad that the store did not have when staging began.
-  RowId stage(const Quad& quad, Hash hash) {
-    return workers.hasHelper ? stageForHelper(quad, hash) : obtain(quad, hash);
-  }
+  RowId stage(const Quad& quad);
   /// Gives `flags` to the rows that are made for a predicate from now on, outside the engine's own graphs.
   void flagNewRows(Id predicate, Flags flags);
   /// Prepares for up to `count` new rows in graphs of the same space as this quad's.
@@ -102,13 +101,18 @@ class Store {
     const Space space = spaceOf(quad[kGraph]);
     if (size(space) + count > primaryOf(space).limit()) rehash(space, size(space) + count);
   }
-  /// If not, the space has no quad with this hash. It reads no row.
+  /// Starts to load the quad's place in the primary index. The hash that it returns holds until the store changes.
+  [[gnu::always_inline]] Hash prefetch(Space space, const Quad& quad) const {
+    const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
+    const Hash hash = QuadKey(quad, predicateTable != nullptr ? predicateTable->key : kWithoutObject).hash();
+    primaryOf(space).prefetch(hash);
+    return hash;
+  }
+  [[gnu::always_inline]] Hash prefetch(const Quad& quad) const { return prefetch(spaceOf(quad[kGraph]), quad); }
+  /// If not, the space does not have the quad with this hash. It reads no row.
   [[gnu::always_inline]] bool mayHave(Space space, Hash hash) const {
     return primaryOf(space).find(hash, [](RowId) { return true; }) != 0;
   }
-  [[gnu::always_inline]] void prefetch(Space space, Hash hash) const { primaryOf(space).prefetch(hash); }
-  [[gnu::always_inline]] void prefetch(const Quad& quad, Hash hash) const { prefetch(spaceOf(quad[kGraph]), hash); }
-  void prefetch(const Quad& quad) const { prefetch(quad, hashOf(quad)); }
   /// The second stage of a prefetch: returns the row that the quad probably has. If that is 0, it has none.
   [[gnu::always_inline]] RowId prefetchRow(const Quad& quad, Hash hash) const {
     const RowId row = primaryOf(spaceOf(quad[kGraph])).find(hash, [](RowId) { return true; });
@@ -127,9 +131,10 @@ class Store {
     if (predicateTable == nullptr || predicateTable->size == 0) return {};
     if (predicateTable->span <= kFewRows && predicateTable->predicate != id::kUnbound)
       return amongFew(*predicateTable, key);
-    if (mask == (space == Space::Default ? kTriple : kWholeQuad)) {
-      const RowId row = find(space, quad, hashOf(quad));
-      return {row != 0 ? 1U : 0U, row};
+    if (const Mask known = space == Space::Default ? mask | bitOf(kGraph) : mask;
+        (known & predicateTable->key) == predicateTable->key) {
+      const RowId row = findByKey(space, QuadKey(quad, predicateTable->key));
+      return row != 0 && key.matches(rows_[row].quad) ? Candidates{1, row} : Candidates{};
     }
     if ((predicateTable->indexed & bitOf(mask)) == 0) return {predicateTable->size, 0, nullptr, predicateTable};
     const ChainIndex& chains = chainsOf(space, mask);
@@ -190,10 +195,9 @@ class Store {
   BucketSet& primaryOf(Space space) { return lookups_[static_cast<unsigned>(space)].primary; }
   const BucketSet& primaryOf(Space space) const { return lookups_[static_cast<unsigned>(space)].primary; }
   ChainIndex& chainsOf(Space space, Mask mask) { return lookups_[static_cast<unsigned>(space)].chains[mask]; }
-  [[gnu::always_inline]] RowId find(Space space, const Quad& quad, Hash hash) const {
-    const QuadKey key(quad, kWholeQuad);
+  [[gnu::always_inline]] RowId findByKey(Space space, const QuadKey& key) const {
     return primaryOf(space).find(
-        hash, [&](RowId row) __attribute__((always_inline)) { return key.matches(rows_[row].quad); });
+        key.hash(), [&](RowId row) __attribute__((always_inline)) { return key.matches(rows_[row].quad); });
   }
   PredicateTable& whole(Space space) { return whole_[static_cast<unsigned>(space)]; }
   static std::size_t slotOf(Id predicate, Space space) {
@@ -204,15 +208,14 @@ class Store {
     return slot < byPredicate_.size() ? byPredicate_[slot].predicateTable : nullptr;
   }
   [[gnu::always_inline]] Candidates amongFew(PredicateTable& predicateTable, const QuadKey& key) const {
-    std::uint32_t count = 0;
-    RowId sum = 0;
     // Without branches, which would be mispredicted. A free row has no predicate, so it does not match.
-    for (RowId row = predicateTable.firstRow, end = row + predicateTable.span; row < end; ++row) {
-      const std::uint32_t matches = key.matches(rows_[row].quad) ? 1 : 0;
-      count += matches;
-      sum += matches * row;
-    }
-    return {count, count == 1 ? sum : 0, nullptr, &predicateTable};
+    const RowId end = predicateTable.firstRow + predicateTable.span;
+    unsigned matches = 0;
+    for (const Row& row : std::span(&rows_[predicateTable.firstRow], predicateTable.span))
+      matches = 2 * matches + (key.matches(row.quad) ? 1 : 0);
+    if (matches == 0) return {};
+    if ((matches & (matches - 1)) == 0) return {1, end - 1 - std::countr_zero(matches), nullptr, &predicateTable};
+    return {static_cast<std::uint32_t>(std::popcount(matches)), 0, nullptr, &predicateTable};
   }
   template <class Visit>
   void scanExtents(const PredicateTable& predicateTable, const Visit& visit) const {
@@ -244,7 +247,9 @@ class Store {
   }
   RowId allocate(PredicateTable& predicateTable, const Quad& quad);
   void index(std::uint32_t indexes, const Quad& quad, Space space, RowId row);
-  RowId stageForHelper(const Quad& quad, Hash hash);
+  /// From now on the table's key is the whole quad.
+  void widenKey(PredicateTable& predicateTable, bool isStaging);
+  void moveToWideKey(RowId row);
   void fileStaged();
 
   struct PartitionSlot {
@@ -268,6 +273,7 @@ class Store {
   std::array<std::vector<RowId>, kExtentSizes> freeExtents_;
   SpscBuffer<Staged> staged_;
   NumberSet stagedSet_;
+  std::vector<RowId> toMove_;  ///< to a wide key, when the helper has done with the primary index
   PagedArray<std::uint32_t, Density::Sparse> graphSizes_;
   Recents<RowId> newRows_;
 };

@@ -7,14 +7,15 @@ RowId Table::obtain(const Id* cells) {
   const Hash hash = hashRow(cells, width_);
   NumberSlot& slot = primary_.locate(hash, [&](RowId row) { return equals(row, cells); });
   if (slot.value != 0) return slot.value;
+  auto row = static_cast<RowId>(counts_.size());
   if (free_.empty()) {
-    cells_.resize(cells_.size() + width_);
+    cells_.cover((std::size_t{row} + 1) * width_);
     counts_.emplace_back();
-    free_.push_back(static_cast<RowId>(counts_.size() - 1));
+  } else {
+    row = free_.back();
+    free_.pop_back();
   }
-  const RowId row = free_.back();
-  free_.pop_back();
-  std::copy_n(cells, width_, &cells_[row * width_]);
+  copyCells(cells, width_, &cells_[row * width_]);
   counts_[row].isUsed = true;
   primary_.fill(slot, {hash, row});
   for (auto& [columns, index] : hashed_) index.insert(hashOf(cells, columns), row);
@@ -56,7 +57,6 @@ void Table::commit() {
   }
   changed_.clear();
   if (size() == 0) {
-    cells_.resize(width_ + 1);
     counts_.resize(1);
     free_.clear();
   }
@@ -102,7 +102,7 @@ void Table::mark(Marks& marks) const {
 }
 
 std::size_t Table::bytes() const {
-  return cells_.capacity() * sizeof(Id) + counts_.capacity() * sizeof(Counts) + primary_.bytes();
+  return cells_.size() * sizeof(Id) + counts_.capacity() * sizeof(Counts) + primary_.bytes();
 }
 
 }  // namespace weir::engine

@@ -17,6 +17,14 @@ using Count = std::int64_t;
 using Tuple = boost::container::small_vector<Id, 8>;
 using Columns = boost::container::small_vector<std::uint32_t, 4>;
 
+/// For rows that are too short to pay for a call of memcpy, which a plain loop would be turned into.
+inline void copyCells(const Id* from, std::size_t width, Id* to) {
+  for (std::size_t i = 0; i < width; ++i) {
+    to[i] = from[i];
+    asm volatile("");
+  }
+}
+
 inline bool isAmong(const Columns& columns, std::uint32_t column) {
   return std::find(columns.begin(), columns.end(), column) != columns.end();
 }
@@ -116,7 +124,7 @@ class Table {
 
   const Dictionary& terms_;
   std::size_t width_;
-  std::vector<Id> cells_;
+  PagedArray<Id, Density::Sparse> cells_;
   std::vector<Counts> counts_{1};
   NumberSet primary_;
   std::vector<RowId> free_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +16,5 @@ struct Event {
   std::vector<Triple> triples;
   std::size_t own = 0;  ///< the first triples, which its graph had; the others are about it, or entailed
 };
-using EventPtr = std::shared_ptr<const Event>;
 
 }  // namespace weir::engine

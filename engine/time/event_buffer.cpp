@@ -27,6 +27,7 @@ void EventBuffer::push(Match&& solution) {
   solutions_.push_back(std::move(solution));
   ++size_;
   scanned_ -= std::min(scanned_, kTestsForASortedRow);
+  if (scanned_ == 0 && !sorted_.empty()) sorted_.clear();
   for (Hashed& hashed : hashed_) enter(hashed, number);
   for (Sorted& sorted : sorted_) enter(sorted, number);
 }
@@ -93,9 +94,9 @@ EventBuffer::Numbers EventBuffer::between(Numbers numbers, std::uint64_t after, 
 
 bool EventBuffer::deservesSorting(std::size_t count) {
   constexpr std::size_t kLeastWaste = 1024;
-  if (!sorted_.empty()) return true;
-  scanned_ += count;
-  return scanned_ > kLeastWaste + size_ * kTestsForASortedRow;
+  const std::size_t costOfBuilding = kLeastWaste + size_ * kTestsForASortedRow;
+  scanned_ = std::min(scanned_ + count, 2 * costOfBuilding);
+  return !sorted_.empty() || scanned_ > costOfBuilding;
 }
 
 const SortedIndex& EventBuffer::sorted(const Columns& key, std::uint32_t column, SortedIndex::Kind kind) {

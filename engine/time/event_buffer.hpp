@@ -10,7 +10,8 @@
 namespace weir::engine {
 
 /// The solutions that one EVENT of a pattern has had, oldest first, until their windows run out or their events are
-/// consumed. Each is a Match of one event. An index is built at its first use.
+/// consumed. Each is a Match of one event. A hashed index is built at its first use, and a sorted one is kept
+/// for as long as it saves more than it costs.
 class EventBuffer {
  public:
   /// A solution's place in the order of arrival.

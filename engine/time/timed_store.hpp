@@ -22,8 +22,8 @@ class TimedStore {
     return wasAsserted;
   }
   /// Of several deadlines for one quad the latest counts, and an assertion without one outlasts them all.
-  bool addUntil(const Quad& quad, Nanoseconds deadline) {
-    const RowId row = store.obtain(quad);
+  bool addUntil(const Quad& quad, Nanoseconds deadline) { return assertUntil(store.obtain(quad), deadline); }
+  bool assertUntil(RowId row, Nanoseconds deadline) {
     if (!store[row].isLasting() && expiry.deadlineOf(row) < deadline) expiry.set(row, deadline);
     return assertRow(row, true);
   }

@@ -25,13 +25,6 @@ void forEachGraph(std::span<const Item> items, const GraphOf& graphOf, const Vis
 
 Triple tripleOf(const Quad& quad) { return {quad[kSubject], quad[kPredicate], quad[kObject]}; }
 
-Event eventOf(std::span<const Quad> quads) {
-  Event event{0, 0, quads[0][kGraph], {}, quads.size()};
-  event.triples.reserve(quads.size());
-  std::transform(quads.begin(), quads.end(), std::back_inserter(event.triples), tripleOf);
-  return event;
-}
-
 }  // namespace
 
 void Timeline::showClock() {
@@ -129,21 +122,22 @@ void Timeline::match(const Event& event) {
   Scratch scratch;
   const Id instant =
       showsEventTimes ? database_.terms.intern(makeInstant(Type::DateTime, event.time, 0, scratch)) : id::kUnbound;
-  const auto show = [&](bool isShown) {
-    if (instant != id::kUnbound) database_.change({time.event, time.time, instant, time.facts}, isShown);
-    for (const auto& [subject, predicate, object] : event.triples) {
-      if (readByPatterns_.has(predicate)) database_.change({subject, predicate, object, time.event}, isShown);
-    }
-    database_.change({time.event, time.name, event.graph, time.facts}, isShown);
+  const auto show = [&](const Quad& quad) {
+    database_.assertRow(shownRows_.emplace_back(database_.store.obtain(quad)));
   };
-  show(true);
+  shownRows_.clear();
+  if (instant != id::kUnbound) show({time.event, time.time, instant, time.facts});
+  for (const auto& [subject, predicate, object] : event.triples) {
+    if (readByPatterns_.has(predicate)) show({subject, predicate, object, time.event});
+  }
+  show({time.event, time.name, event.graph, time.facts});
   board.event = &event;
   for (PatternNode* pattern : board.withTimeouts) {
     if (pattern->matcher().countsEvents()) pattern->wakeIfDue();
   }
   database_.endRound();
   board.event = nullptr;
-  show(false);
+  for (const RowId row : shownRows_) database_.retract(row);
   board.showing.empty() ? database_.endRound() : clearMatches();
 }
 
@@ -167,22 +161,30 @@ std::vector<Quad> Timeline::entailmentsOf(std::span<const Quad> quads) {
   return entailed;
 }
 
-void Timeline::deliver(Event event, std::span<const Quad> derived, const std::optional<std::string>& channel) {
+Event& Timeline::eventOf(std::span<const Quad> quads) {
+  event_.graph = quads[0][kGraph];
+  event_.own = quads.size();
+  event_.triples.resize(quads.size());
+  std::ranges::transform(quads, event_.triples.begin(), tripleOf);
+  return event_;
+}
+
+void Timeline::deliver(Event& event, std::span<const Quad> derived, const std::optional<std::string>& channel) {
   event.time = *clock_;
   event.number = board.nextEvent++;
   for (const Quad& quad : derived) {
     if (quad[kGraph] == event.graph) event.triples.push_back(tripleOf(quad));
   }
   if (!board.patterns.empty()) match(event);
-  if (!windows.isEmpty()) windows.add(std::make_shared<const Event>(std::move(event)), channel);
+  if (!windows.isEmpty()) windows.add(event, channel);
 }
 
 void Timeline::deliver(std::span<const Quad> quads, std::span<const Quad> derived,
                        const std::optional<std::string>& channel) {
   if (const std::span<const Quad> about = statementsAboutElement(quads, database_.terms); !about.empty()) {
-    Event event = eventOf(quads.subspan(about.size()));
+    Event& event = eventOf(quads.subspan(about.size()));
     std::transform(about.begin(), about.end(), std::back_inserter(event.triples), tripleOf);
-    return deliver(std::move(event), derived, channel);
+    return deliver(event, derived, channel);
   }
   forEachGraph(
       quads, [](const Quad& quad) { return quad[kGraph]; },

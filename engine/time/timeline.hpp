@@ -85,7 +85,9 @@ class Timeline {
   };
 
   void setClock(Nanoseconds time, Id term);
-  void deliver(Event event, std::span<const Quad> derived, const std::optional<std::string>& channel);
+  /// It lasts until the next call.
+  Event& eventOf(std::span<const Quad> quads);
+  void deliver(Event& event, std::span<const Quad> derived, const std::optional<std::string>& channel);
   void match(const Event& event);
   void clearMatches();
   bool makeEvents();
@@ -97,6 +99,8 @@ class Timeline {
   bool isShown_ = false;
   bool isNumeric_ = false;
   std::vector<Insertion> made_;
+  Event event_;
+  std::vector<RowId> shownRows_;  ///< to patterns, of the event in hand
 };
 
 }  // namespace weir::engine

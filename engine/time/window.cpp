@@ -23,11 +23,13 @@ bool Window::showTo(const Branches& plan, Holder& holder) {
   return !rows_.empty();
 }
 
-void Window::add(const EventPtr& event) {
-  const Int128 position = shape_.counts() ? count_++ : event->time + shape_.lag;
+void Window::add(const Event& event) {
+  const Int128 position = shape_.counts() ? count_++ : event.time + shape_.lag;
   const bool isBetweenWindows =
       shape_.step > shape_.range && position - floorDivide(position, shape_.step) * shape_.step >= shape_.range;
-  if (!isBetweenWindows) waiting_.push_back({position, event});
+  if (isBetweenWindows) return;
+  waiting_.push_back({position, event.time, event.triples.size()});
+  for (const Triple& triple : event.triples) coming_.emplace_back(Triple(triple));
 }
 
 Int128 Window::nextEndAfter(Int128 position) const {
@@ -42,27 +44,20 @@ std::optional<Int128> Window::nextGain() const {
   return waiting_.empty() ? std::nullopt : std::optional(nextEndAfter(waiting_.front().position));
 }
 
-void Window::expect(const Event& event, Holder& holder) const {
-  for (const Triple& triple : event.triples) {
-    if (shows(triple[kPredicate])) holder.expect(quadOf(triple));
-  }
-}
-
 bool Window::moveTo(Int128 position, Holder& holder) {
   // The present instant is part of a continuous window of time.
   const Int128 end =
       shape_.isContinuous() ? position + (shape_.counts() ? 0 : 1) : nextEndAfter(position) - shape_.step;
   if (end_ == end && !shape_.isContinuous()) return false;
   end_ = end;
-  constexpr std::size_t kAhead = 4;
-  constexpr std::size_t kCached = 8192;
+  constexpr std::size_t kAhead = 16;
   for (; !waiting_.empty() && waiting_.front().position < end; waiting_.pop_front()) {
-    if (held_.size() > kCached && waiting_.size() > kAhead) expect(*waiting_[kAhead].event, holder);
-    const Event& event = *waiting_.front().event;
-    held_.push_back({waiting_.front().position, event.time, event.triples.size()});
-    for (const Triple& triple : event.triples) show(rows_.emplace_back(Kept{triple}), holder);
-    for (std::size_t i = shape_.keepsTimes ? event.triples.size() : 0; i > 0; --i)
-      holder.stamp(rows_[rows_.size() - i].row, event.time);
+    const Entry event = held_.emplace_back(Entry(waiting_.front()));
+    for (std::size_t left = event.rows; left > 0; --left, coming_.pop_front()) {
+      if (coming_.size() > kAhead && shows(coming_[kAhead][kPredicate])) holder.expect(quadOf(coming_[kAhead]));
+      show(rows_.emplace_back(Kept{coming_.front()}), holder);
+      if (shape_.keepsTimes) holder.stamp(rows_.back().row, event.time);
+    }
   }
   dropBefore(end - shape_.range, holder);
   return true;
@@ -93,6 +88,7 @@ void Window::clear(Holder& holder) {
 void Window::rewind(Holder& holder) {
   clear(holder);
   waiting_.clear();
+  coming_.clear();
   end_.reset();
 }
 
@@ -105,40 +101,38 @@ std::pair<Nanoseconds, Nanoseconds> Window::bounds() const {
 }
 
 void Window::mark(Marks& marks) const {
-  [[maybe_unused]] const auto isInside = [&](const Held& held) {
+  [[maybe_unused]] const auto isInside = [&](const Entry& held) {
     return held.position >= *end_ - shape_.range && held.position < *end_;
   };
   assert(std::all_of(held_.begin(), held_.end(), isInside));
   assert(rows_.size() ==
-         std::transform_reduce(held_.begin(), held_.end(), std::size_t{0}, std::plus(), std::mem_fn(&Held::rows)));
+         std::transform_reduce(held_.begin(), held_.end(), std::size_t{0}, std::plus(), std::mem_fn(&Entry::rows)));
   marks.add(graph_);
   read_.mark(marks);
   for (const Kept& kept : rows_) {
     if (kept.row == 0) marks.addAll(kept.triple);
   }
-  for (const Entry& entry : waiting_) {
-    for (const Triple& triple : entry.event->triples) marks.addAll(triple);
-  }
+  for (const Triple& triple : coming_) marks.addAll(triple);
 }
 
 void Window::transfer(Archive& archive, Holder& holder) {
   archive(end_, count_);
-  archive.list(held_, [&](Held& held) { archive(held.position, held.time, held.rows); });
+  archive.list(held_, [&](Entry& held) { archive(held.position, held.time, held.rows); });
   archive.list(rows_, [&](Kept& kept) {
     archive.terms(kept.triple);
     if (archive.isReading()) show(kept, holder);
   });
   if (archive.isReading() && shape_.keepsTimes) {
     auto row = rows_.begin();
-    for (const Held& held : held_) {
+    for (const Entry& held : held_) {
       for (std::size_t i = 0; i < held.rows; ++i) holder.stamp(row++->row, held.time);
     }
   }
+  std::size_t next = 0;
   archive.list(waiting_, [&](Entry& entry) {
-    Event event = archive.isReading() ? Event{} : *entry.event;
-    archive(entry.position, event.time);
-    archive.list(event.triples, [&](Triple& triple) { archive.terms(triple); });
-    if (archive.isReading()) entry.event = std::make_shared<const Event>(std::move(event));
+    archive(entry.position, entry.time, entry.rows);
+    for (std::size_t i = 0; i < entry.rows; ++i)
+      archive.terms(archive.isReading() ? coming_.emplace_back() : coming_[next++]);
   });
 }
 

@@ -78,7 +78,7 @@ class Window {
   bool shows(Id predicate) const { return read_.has(predicate); }
   /// From now on the graph also has the triples that this plan reads. Returns whether a round must follow.
   bool showTo(const Branches& plan, Holder& holder);
-  void add(const EventPtr& event);
+  void add(const Event& event);
   bool endsAt(Int128 position) const;
   Int128 nextEndAfter(Int128 position) const;
   /// The next end at which the window gains an event.
@@ -98,15 +98,9 @@ class Window {
  private:
   struct Entry {
     Int128 position;
-    EventPtr event;
-  };
-
-  struct Held {
-    Int128 position;
     Nanoseconds time;
     std::size_t rows;
   };
-
   struct Kept {
     Triple triple{};
     RowId row = 0;  ///< 0 while no rule reads it
@@ -116,16 +110,16 @@ class Window {
   void show(Kept& kept, Holder& holder) const {
     if (kept.row == 0 && shows(kept.triple[kPredicate])) kept.row = holder.hold(quadOf(kept.triple));
   }
-  void expect(const Event& event, Holder& holder) const;
   bool dropBefore(Int128 position, Holder& holder);
   void dropOldest(Holder& holder);
 
   WindowShape shape_;
   Id graph_;
   ReadPredicates read_;
-  Ring<Held> held_;
+  Ring<Entry> held_;
   Ring<Kept> rows_;  ///< of the held events, in their order
   Ring<Entry> waiting_;
+  Ring<Triple> coming_;  ///< of the waiting events, in their order
   std::optional<Int128> end_;
   Int128 count_ = 0;
 };

@@ -61,10 +61,10 @@ bool asksForTimestamps(const ast::Rule& rule) {
 }
 
 /// One of the event's own triples as an event. The last takes along what is about the event, or entailed by it.
-EventPtr tripleOfEvent(const Event& event, std::size_t number) {
+Event tripleOfEvent(const Event& event, std::size_t number) {
   const auto first = event.triples.begin() + static_cast<std::ptrdiff_t>(number);
   const auto last = number + 1 == event.own ? event.triples.end() : first + 1;
-  return std::make_shared<const Event>(Event{event.time, event.number, event.graph, {first, last}, 1});
+  return {event.time, event.number, event.graph, {first, last}, 1};
 }
 
 }  // namespace
@@ -273,10 +273,10 @@ bool WindowSet::makeRoom(Entry& target, Nanoseconds time) {
   return hasChanged;
 }
 
-void WindowSet::feed(std::span<Entry* const> entries, const EventPtr& event) {
+void WindowSet::feed(std::span<Entry* const> entries, const Event& event) {
   // What leaves has a round of its own, so that a solution that leaves and comes again is new.
   bool hasChanged = false;
-  for (Entry* entry : entries) hasChanged = makeRoom(*entry, event->time) || hasChanged;
+  for (Entry* entry : entries) hasChanged = makeRoom(*entry, event.time) || hasChanged;
   if (hasChanged) database_.endRound();
   hasChanged = false;
   for (Entry* entry : entries) {
@@ -285,7 +285,7 @@ void WindowSet::feed(std::span<Entry* const> entries, const EventPtr& event) {
     if (!window.isExpecting() && !shape.isContinuous()) isNextKnown_ = false;
     window.add(event);
     if (!shape.isContinuous() && !(shape.counts() && window.endsAt(window.count()))) continue;
-    move(*entry, shape.counts() ? window.count() : event->time);
+    move(*entry, shape.counts() ? window.count() : event.time);
     markDue(*entry);
     hasChanged = true;
   }
@@ -294,12 +294,12 @@ void WindowSet::feed(std::span<Entry* const> entries, const EventPtr& event) {
   report();
 }
 
-void WindowSet::add(const EventPtr& event, const std::optional<std::string>& channel) {
-  findTargets(event->graph, channel);
-  for (const auto& [subject, predicate, object] : event->triples) {
+void WindowSet::add(const Event& event, const std::optional<std::string>& channel) {
+  findTargets(event.graph, channel);
+  for (const auto& [subject, predicate, object] : event.triples) {
     if (predicate == streamProperty_) addTargetsOn(database_.terms[object].text());
   }
-  if (targets_.empty() && !firstStray_) firstStray_ = database_.terms[event->graph].text();
+  if (targets_.empty() && !firstStray_) firstStray_ = database_.terms[event.graph].text();
   for (Entry* entry : targets_) entry->traffic = Traffic::Events;
   const auto takesWhole = [](const Entry* entry) {
     return entry->window->shape().measure != WindowShape::Measure::Triples;
@@ -308,7 +308,7 @@ void WindowSet::add(const EventPtr& event, const std::optional<std::string>& cha
   const auto parted = std::partition(targets_.begin(), targets_.end(), isPlain);
   const auto split = std::partition(targets_.begin(), parted, takesWhole);
   feed({targets_.begin(), split}, event);
-  for (std::size_t i = 0; split != parted && i < event->own; ++i) feed({split, parted}, tripleOfEvent(*event, i));
+  for (std::size_t i = 0; split != parted && i < event.own; ++i) feed({split, parted}, tripleOfEvent(event, i));
   for (Entry* entry : std::span(parted, targets_.end())) feedParts(*entry, event);
 }
 

@@ -52,7 +52,7 @@ class WindowSet final : private Window::Holder {
   std::size_t countWithBounds() const;
 
   /// Gives the event to the windows on its channels. Those that it completes are reported, in rounds of their own.
-  void add(const EventPtr& event, const std::optional<std::string>& channel);
+  void add(const Event& event, const std::optional<std::string>& channel);
   /// Records that a graph would have been an event, had it not been late or without a time.
   void noteMissed(Id graph, const std::optional<std::string>& channel, bool hasTime);
   /// Of the windows on exactly this channel.
@@ -121,7 +121,7 @@ class WindowSet final : private Window::Holder {
   void findTargets(Id graph, const std::optional<std::string>& channel);
   void listChannel(const std::string& channel);
   void addTargetsOn(std::string_view channel);
-  void feed(std::span<Entry* const> entries, const EventPtr& event);
+  void feed(std::span<Entry* const> entries, const Event& event);
   bool makeRoom(Entry& target, Nanoseconds time);
   void findNextEnd(Nanoseconds clock);
   void markDue(const Entry& entry);
@@ -130,7 +130,7 @@ class WindowSet final : private Window::Holder {
   void setBounds(Id graph, Bounds& shown, Bounds bounds);
   void setBounds(Entry& entry, Bounds bounds) { setBounds(entry.window->graph(), entry.bounds, bounds); }
   // window_set_parts.cpp
-  void feedParts(Entry& entry, const EventPtr& event);
+  void feedParts(Entry& entry, const Event& event);
   Part& partOf(Entry& entry, Id key);
   Quad membershipOf(const Entry& entry, const Part& part) const;
   void clearParts(Entry& entry);

@@ -22,10 +22,10 @@ Quad WindowSet::membershipOf(const Entry& entry, const Part& part) const {
   return {entry.window->graph(), database_.timeTerms.part, part.window.graph(), database_.timeTerms.facts};
 }
 
-void WindowSet::feedParts(Entry& entry, const EventPtr& event) {
+void WindowSet::feedParts(Entry& entry, const Event& event) {
   boost::container::small_vector<Id, 1> keys;
   if (entry.keyProperty == id::kUnbound) keys.push_back(id::kUnbound);
-  for (const auto& [subject, predicate, object] : event->triples) {
+  for (const auto& [subject, predicate, object] : event.triples) {
     if (predicate == entry.keyProperty) keys.push_back(object);
   }
   std::sort(keys.begin(), keys.end(), ByTerm{&database_.terms});
@@ -34,7 +34,7 @@ void WindowSet::feedParts(Entry& entry, const EventPtr& event) {
   entry.hasHadKey = entry.hasHadKey || !keys.empty();
   for (const Id key : keys) {
     if (entry.sessions) {
-      entry.sessions->add(key, *event);
+      entry.sessions->add(key, event);
       continue;
     }
     Part& part = partOf(entry, key);
