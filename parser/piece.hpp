@@ -54,7 +54,7 @@ struct Piece {
   std::string_view textOf(const Term& term) const { return {text.data() + term.offset, term.length}; }
 
   /// Makes a term of the text from `offset` to the end.
-  [[gnu::always_inline]] Index finishTerm(TermKind kind, std::size_t offset, Index tag = kNone) {
+  [[gnu::flatten]] Index finishTerm(TermKind kind, std::size_t offset, Index tag = kNone) {
     // Field by field: a copy of the whole would have to wait for the narrow stores.
     Term& term = terms.emplace_back();
     term.offset = offset;

@@ -25,6 +25,7 @@ class FlatBuffer {
     items_.cover(size_ + count);
     return items_.begin() + std::exchange(size_, size_ + count);
   }
+  [[gnu::always_inline]] void push_back(T item) { *extend(1) = item; }
   void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }
 

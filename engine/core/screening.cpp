@@ -68,7 +68,7 @@ void Screening::keepUntilExpiry(std::size_t unit, std::span<const Quad> quads, s
 std::vector<Id> Screening::settle() {
   TouchedRows& touched = database_.touched();
   std::ranges::sort(changed_);
-  changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
+  changed_.truncate(std::unique(changed_.begin(), changed_.end()) - changed_.begin());
   for (const RowId row : changed_) {
     const Assertion& assertion = assertions_.at(row);
     touched.touch(row).set(flag::kAsserted, assertion.isAsserted || assertion.units > 0);

@@ -57,7 +57,7 @@ class Screening {
   Id severity_;
   Id violation_;
   std::map<RowId, Assertion> assertions_;
-  Rows changed_;
+  FlatBuffer<RowId> changed_;
   std::vector<Rows> units_;  ///< empty once they have gone
   std::multimap<Nanoseconds, std::size_t> deadlines_;
   std::map<LatestUnits::Key, std::size_t> latest_;

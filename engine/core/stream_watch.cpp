@@ -19,8 +19,11 @@ bool StreamWatch::noteUnit(std::span<const Quad> quads, const InputOptions& opti
   assert(!quads.empty());
   const auto isDefault = [](const Quad& quad) { return quad[kGraph] == id::kDefaultGraph; };
   hasDefaultGraph_ = hasDefaultGraph_ || std::any_of(quads.begin(), quads.end(), isDefault);
+  hasNamedGraph_ = hasNamedGraph_ || !std::all_of(quads.begin(), quads.end(), isDefault);
+  // Statements that stay may be the static data before the events.
+  if (!hasNamedGraph_ && !options.isBackground)
+    return ++unnamed_ == kLongStream && options.policy.has(Policy::Operation::Remove);
   if (isDefault(quads[0])) return false;
-  hasNamedGraph_ = true;
   if (options.unit == UnitKind::Document || !options.graph.empty()) return false;
   const bool stays = !options.policy.has(Policy::Operation::Remove) && !options.retiresUnits();
   if (stays && !hasTimes_ && events_ < kLongStream)
@@ -37,7 +40,11 @@ std::vector<std::string> StreamWatch::ofLongStream(const std::string& inputName,
 }
 
 std::vector<std::string> StreamWatch::ofEndedStream() {
-  return hasNamedGraph_ && !hasDefaultGraph_ ? lint_.ofEmptyDefaultGraph() : std::vector<std::string>();
+  if (hasNamedGraph_ == hasDefaultGraph_) return {};
+  if (hasNamedGraph_) return lint_.ofEmptyDefaultGraph();
+  // A background is in the default graph whatever the events will be like.
+  return unnamed_ > 0 && runtime_.database.store.size(Space::Named) == 0 ? lint_.ofNoNamedGraphs()
+                                                                         : std::vector<std::string>();
 }
 
 std::vector<std::string> StreamWatch::ofGrowthToCome() const {

@@ -6,8 +6,8 @@
 
 namespace weir::engine {
 
-/// Finds two mistakes that show in the shape of a stream: rules that read the default graph while all events are in
-/// named graphs, and events that nothing removes.
+/// Finds mistakes that show in the shape of a stream: rules that read the default graph while all events are in named
+/// graphs, or the other way round, and events that nothing removes.
 class StreamWatch {
  public:
   StreamWatch(const Runtime& runtime, Lint& lint) : runtime_(runtime), lint_(lint) {}
@@ -26,7 +26,8 @@ class StreamWatch {
 
   const Runtime& runtime_;
   Lint& lint_;
-  std::uint64_t events_ = 0;  ///< blocks of a named graph
+  std::uint64_t events_ = 0;   ///< blocks of a named graph
+  std::uint64_t unnamed_ = 0;  ///< units before the first of those
   bool hasDefaultGraph_ = false;
   bool hasNamedGraph_ = false;
   bool keepsEvents_ = false;

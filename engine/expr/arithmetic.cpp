@@ -95,13 +95,13 @@ Value timeFunction(Op op, const Value& instant, Scratch& scratch) {
   }
   if (!dateFieldsOf(instant.tag).covers({op == Op::Year, op == Op::Month, op == Op::Day})) return {};
   if (op > Op::Day && instant.type != Type::DateTime && instant.type != Type::Time) return {};
+  if (op == Op::Hours) return Value::integer(secondOfDay(instant) / 3600);
+  if (op == Op::Minutes) return Value::integer(secondOfDay(instant) / 60 % 60);
   const LocalTime local = localTimeOf(instant);
   switch (op) {
     case Op::Year: return Value::integer(local.year);
     case Op::Month: return Value::integer(local.month);
     case Op::Day: return Value::integer(local.day);
-    case Op::Hours: return Value::integer(local.hour);
-    case Op::Minutes: return Value::integer(local.minute);
     default: return exactNumber(local.second * kSecond + local.nanosecond, kNanosecondPlaces, Type::Decimal, scratch);
   }
 }

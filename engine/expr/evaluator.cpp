@@ -82,7 +82,12 @@ Truth Evaluator::connective(const Expr& expr, Truth decisive) {
 Truth Evaluator::comparison(const Expr& expr) {
   const Expr& left = expr.arguments[0];
   const Expr& right = expr.arguments[1];
-  if (left.isLeaf() && right.isLeaf()) return comparison(expr.op, terms_[idOf(left)], terms_[idOf(right)]);
+  if (left.isLeaf() && right.isLeaf()) {
+    const Value& a = terms_[idOf(left)];
+    const Value& b = terms_[idOf(right)];
+    const bool isOfIdentity = (expr.op == Op::Equal || expr.op == Op::NotEqual) && a.isResource() && b.isResource();
+    return isOfIdentity ? truthOf((&a == &b) == (expr.op == Op::Equal)) : comparison(expr.op, a, b);
+  }
   const Value a = value(left);
   return comparison(expr.op, a, value(right));
 }

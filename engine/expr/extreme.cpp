@@ -20,23 +20,24 @@ class Extreme final : public Accumulator {
       errors_ += count;
       return;
     }
-    changes_.emplace_back(term, count);
+    changes_.push_back(changeOf(term, count));
     if (changes_.size() > mostChanges_) cancelAll();
   }
 
   Value result(Room& /*room*/) const override {
     while (heaped_ < changes_.size()) push();
     cancelAtTop();
-    return changes_.empty() ? Value{} : (*isWorse_.isLower.terms)[changes_.front().first];
+    return changes_.empty() ? Value{} : (*isWorse_.isLower.terms)[changes_.front().term];
   }
 
   void mark(Marks& marks) const override {
-    for (const Change& change : changes_) marks.add(change.first);
+    for (const Change& change : changes_) marks.add(change.term);
   }
   void transfer(Archive& archive) override {
-    cancelAll();
-    std::ranges::sort(changes_, isWorse_.isLower, &Change::first);
-    transferCounts(archive, changes_, [&](Id term, std::int64_t count) { changes_.emplace_back(term, count); });
+    TermCounts counts(isWorse_.isLower);
+    for (const Change& change : changes_) counts[change.term] += change.count;
+    std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+    transferCounts(archive, counts, [&](Id term, std::int64_t count) { add(term, count); });
     archive(errors_);
   }
 
@@ -44,46 +45,59 @@ class Extreme final : public Accumulator {
   static constexpr std::size_t kFew = 64;
   static constexpr std::size_t kGrowth = 3;
 
-  using Change = std::pair<Id, std::int64_t>;
+  struct Change {
+    static constexpr std::int32_t kNoNumber = -1;
+    Id term;
+    std::int32_t places;  ///< with `digits`, an exact number's value, so that most comparisons need not read the term
+    std::int64_t digits;
+    std::int64_t count;
+  };
   struct IsWorse {
     ByTerm isLower;
     bool isHighest;
     bool operator()(const Change& a, const Change& b) const {
-      return isHighest ? isLower(a.first, b.first) : isLower(b.first, a.first);
+      if (a.places == b.places && a.digits != b.digits) return (a.digits < b.digits) == isHighest;
+      return isHighest ? isLower(a.term, b.term) : isLower(b.term, a.term);
     }
   };
 
+  Change changeOf(Id term, std::int64_t count) const {
+    const Value& value = (*isWorse_.isLower.terms)[term];
+    return areAlikeInWords(value, value) ? Change{term, value.fraction, value.whole, count}
+                                         : Change{term, Change::kNoNumber, 0, count};
+  }
   void push() const {
     std::push_heap(changes_.begin(), changes_.begin() + static_cast<std::ptrdiff_t>(++heaped_), isWorse_);
   }
   bool isTopAlone() const {
-    const auto isTop = [&](std::size_t index) { return index < heaped_ && changes_[index].first == changes_[0].first; };
+    const auto isTop = [&](std::size_t index) { return index < heaped_ && changes_[index].term == changes_[0].term; };
     return !isTop(1) && !isTop(2);
   }
   void cancelAtTop() const {
     while (!isTopAlone()) {
-      Change sum{changes_.front().first, 0};
-      for (; !changes_.empty() && changes_.front().first == sum.first; changes_.pop_back(), --heaped_) {
-        sum.second += changes_.front().second;
+      Change sum = changes_.front();
+      sum.count = 0;
+      for (; !changes_.empty() && changes_.front().term == sum.term; changes_.pop_back(), --heaped_) {
+        sum.count += changes_.front().count;
         std::pop_heap(changes_.begin(), changes_.end(), isWorse_);
       }
-      assert(sum.second >= 0);
-      if (sum.second == 0) continue;
+      assert(sum.count >= 0);
+      if (sum.count == 0) continue;
       changes_.push_back(sum);
       push();
     }
   }
   void cancelAll() {
     boost::unordered_flat_map<Id, std::int64_t> counts(changes_.size());
-    for (const auto& [term, count] : changes_) counts[term] += count;
-    changes_.clear();
-    std::ranges::copy_if(counts, std::back_inserter(changes_), [](const auto& entry) { return entry.second != 0; });
+    for (const Change& change : changes_) counts[change.term] += change.count;
+    for (Change& change : changes_) change.count = std::exchange(counts[change.term], 0);
+    changes_.erase(std::ranges::remove(changes_, 0, &Change::count).begin(), changes_.end());
     mostChanges_ = kFew + kGrowth * changes_.size();
     heaped_ = 0;
   }
 
   IsWorse isWorse_;
-  mutable boost::container::small_vector<Change, 2> changes_;
+  mutable boost::container::small_vector<Change, 1> changes_;
   mutable std::size_t heaped_ = 0;  ///< the first changes, which form the heap
   std::size_t mostChanges_ = kFew;
   std::int64_t errors_ = 0;

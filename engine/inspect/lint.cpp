@@ -17,6 +17,16 @@ namespace {
 using Kind = ast::Pattern::Kind;
 constexpr std::size_t kMostWarnings = 20;
 
+/// Whether the pattern has no solution unless the input has a named graph.
+bool needsNamedGraph(const ast::Pattern& pattern) {
+  switch (pattern.kind) {
+    case Kind::Graph: return pattern.term.isVariable() || !parser::iri::isEngineGraph(pattern.term.text);
+    case Kind::Group: return std::ranges::any_of(pattern.parts, needsNamedGraph);
+    case Kind::Union: return std::ranges::all_of(pattern.parts, needsNamedGraph);
+    default: return false;
+  }
+}
+
 class RuleLint {
  public:
   RuleLint(const ast::Rule& rule, const RuleFile& file, std::vector<std::string>& out)
@@ -156,6 +166,10 @@ std::vector<std::string> Lint::read(const RuleFile& file, bool isStanding) {
     });
     const bool needsDefault = use.reads.contains(defaultGraph) && !(hasAlternatives && use.reads.size() > 1);
     if (needsDefault && readersOfDefault_.size() < kMostWarnings) readersOfDefault_.push_back(suspect);
+    const auto isNamed = [&](const Channel& channel) { return channel != defaultGraph; };
+    writesNamed_ = writesNamed_ || rule.managesGraphs() || std::ranges::any_of(use.inserts, isNamed);
+    if (needsNamedGraph(rule.query.where) && rule.dataset.windows.empty() && readersOfNamed_.size() < kMostWarnings)
+      readersOfNamed_.push_back(suspect);
     if (!isStanding) continue;
     hasStandingRules_ = true;
     deletes_ = deletes_ || !use.deletes.empty();
@@ -176,6 +190,18 @@ std::vector<std::string> Lint::ofEmptyDefaultGraph() {
         fmt::format("{}: warning: \"{}\" has a pattern on the default graph, but every event is in a named "
                     "graph; put it inside GRAPH ?g {{ }}",
                     origin.source->where(origin.span.offset), name));
+  }
+  return warnings;
+}
+
+std::vector<std::string> Lint::ofNoNamedGraphs() {
+  std::vector<std::string> warnings;
+  for (const auto& [name, origin] : std::exchange(readersOfNamed_, {})) {
+    if (writesNamed_) break;
+    warnings.push_back(fmt::format(
+        "{}: warning: \"{}\" has a pattern on a named graph, but all the input is in the default graph; leave out "
+        "GRAPH, or name a graph for the input with --graph",
+        origin.source->where(origin.span.offset), name));
   }
   return warnings;
 }

@@ -16,6 +16,8 @@ class Lint {
 
   /// For when the inputs have had quads in named graphs, and none in the default graph. Each is given once.
   std::vector<std::string> ofEmptyDefaultGraph();
+  /// The same for when they have had quads only in the default graph.
+  std::vector<std::string> ofNoNamedGraphs();
   bool hasStandingRules() const { return hasStandingRules_; }
   bool anyRuleDeletes() const { return deletes_; }
   /// A warning, or nothing, for rules that insert into ever new graphs while none deletes.
@@ -28,8 +30,10 @@ class Lint {
   };
 
   std::vector<Suspect> readersOfDefault_;
+  std::vector<Suspect> readersOfNamed_;
   std::vector<Suspect> makersOfGraphs_;
   bool writesDefault_ = false;
+  bool writesNamed_ = false;
   bool deletes_ = false;
   bool hasStandingRules_ = false;
 };

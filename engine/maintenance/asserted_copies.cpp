@@ -16,7 +16,7 @@ void Maintainer::copyAssertion(RowId row, Id working, bool isAsserted) {
   *supports_.extend(1) = {copy, 0, 0, isAsserted ? 1 : -1, 0, false, &copier_};
 }
 
-void Maintainer::copyAssertions(const std::vector<RowId>& changed) {
+void Maintainer::copyAssertions(const FlatBuffer<RowId>& changed) {
   for (const RowId row : changed) {
     const auto found = copied_.find(store_[row].quad[kPredicate]);
     if (found != copied_.end() && !isEnginesOwn(store_[row].space()))

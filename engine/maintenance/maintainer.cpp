@@ -201,7 +201,10 @@ void Maintainer::runRound() {
         if (store_[twin].has(flag::both(View::Maintained))) twins_.push_back(twin);
       });
     }
-    for (const RowId twin : twins_) overlay(round_.emplace_back(twin));
+    for (const RowId twin : twins_) {
+      round_.push_back(twin);
+      overlay(twin);
+    }
     twins_.clear();
   }
   network_.propagate(round_);
@@ -214,7 +217,7 @@ void Maintainer::runRound() {
   applySupports();
 }
 
-void Maintainer::settle(const std::vector<RowId>& changed) {
+void Maintainer::settle(const FlatBuffer<RowId>& changed) {
   if (!copied_.empty()) copyAssertions(changed);
   const std::size_t asserted = changed.size();
   for (const RowId row : changed) {

@@ -76,7 +76,7 @@ class Maintainer final : private BatchConsumer {
   /// Brings the conclusions up to date with the assertions of the touched rows.
   void settle() { settle(touched_.rows); }
   /// The same, if these are the only ones whose assertions have changed since the last call.
-  void settle(const std::vector<RowId>& changed);
+  void settle(const FlatBuffer<RowId>& changed);
   /// Reports the inconsistencies and warnings that have arisen since the last call.
   void report(Observer& observer);
   void mark(Marks& marks);
@@ -109,7 +109,7 @@ class Maintainer final : private BatchConsumer {
   void chooseCopiedPredicates();
   void copyAssertion(RowId row, Id working, bool isAsserted);
   void warnOfUnseenEntailments(std::size_t firstNew);
-  void copyAssertions(const std::vector<RowId>& changed);
+  void copyAssertions(const FlatBuffer<RowId>& changed);
 
   void connect(MaintainedRule& rule);
   void disconnect(MaintainedRule& rule);
@@ -143,7 +143,7 @@ class Maintainer final : private BatchConsumer {
   std::deque<RowId> shortcuts_;
   std::deque<RowId> newLinks_;  ///< unless they become shortcuts while they wait
   std::size_t quota_ = 1;       ///< of those, for the next round
-  std::vector<RowId> round_;
+  FlatBuffer<RowId> round_;
   std::vector<RowId> twins_;  ///< rows of named graphs whose quad in the default graph changes in this round
 };
 

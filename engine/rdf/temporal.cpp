@@ -211,6 +211,11 @@ bool readDuration(Value& value) {
   return true;
 }
 
+int secondOfDay(const Value& instant) {
+  const std::int64_t seconds = instant.whole + (instant.zone != Value::kNoZone ? instant.zone * 60 : 0);
+  return static_cast<int>(seconds - floorDivide(seconds, kSecondsInDay) * kSecondsInDay);
+}
+
 LocalTime localTimeOf(const Value& instant) { return localAt(instant.whole, instant.fraction, instant.zone); }
 
 Duration durationOf(const Value& duration) {

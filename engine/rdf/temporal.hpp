@@ -49,6 +49,8 @@ bool readDuration(Value& value);
 
 inline Nanoseconds timeOf(const Value& instant) { return instant.whole * kSecond + instant.fraction; }
 LocalTime localTimeOf(const Value& instant);
+/// In its own zone.
+int secondOfDay(const Value& instant);
 Duration durationOf(const Value& duration);
 int daysInMonth(std::int64_t year, int month);
 

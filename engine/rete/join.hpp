@@ -29,7 +29,9 @@ class Join {
   void retract(RowId member, const RowConsumer& consumer);
 
   bool wantsRemovals() const { return *wantsRemovals_; }
-  void onQuad(Trigger& trigger, RowId row, Count count) { matcher_.fromQuad(entry(trigger), row, count); }
+  [[gnu::always_inline]] void onQuad(Trigger& trigger, RowId row, Count count) {
+    matcher_.fromQuad(entry(trigger), row, count);
+  }
   void onRow(Trigger& trigger, RowId row, Count count) { matcher_.fromRow(entry(trigger), row, count); }
   /// Adds to the batch, and returns whether that was empty.
   bool sketch(const Bundle& bundle) {

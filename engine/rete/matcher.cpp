@@ -62,7 +62,7 @@ Count Matcher::countOf(const CompiledAtom& pattern, Count before, Count after) c
 [[gnu::noinline]] void Matcher::reportFailure() { network_.fail(owner_, *std::exchange(evaluator_.failure, {})); }
 
 /// A batch may be on another thread, so it leaves the rest of its work for later when the host is to be polled.
-inline void Matcher::poll() {
+[[gnu::always_inline]] inline void Matcher::poll() {
   if (batch_ == nullptr) return network_.poll();
   if (network_.isPollDue()) postpones();
 }
@@ -105,8 +105,8 @@ Id Matcher::compute(Test& test, std::uint64_t key) {
 }
 
 inline RowId Matcher::wholeRowOf(const CompiledAtom& pattern) const {
-  Tuple cells;
-  for (const Slot slot : pattern.slots) cells.push_back(slots_[slot]);
+  Tuple cells(pattern.slots.size(), boost::container::default_init);
+  std::ranges::transform(pattern.slots, cells.data(), [&](Slot slot) { return slots_[slot]; });
   return pattern.node->table.find(cells.data());
 }
 

@@ -76,7 +76,7 @@ class Network {
   bool isStanding() const { return purpose_ < Purpose::OneQuery; }
   const std::map<std::uint64_t, Node*>& nodes() const { return nodes_; }
   const std::map<std::uint64_t, Join*>& joins() const { return joins_; }
-  void poll() {
+  [[gnu::always_inline]] void poll() {
     if (++work_ % kWorkBetweenPolls == 0 || isPollDue()) host_.poll();
   }
   bool isPollDue() const { return host_.isPollDue.load(std::memory_order_relaxed); }

@@ -21,9 +21,9 @@ void Node::transferHistory(Archive& archive) {
   transfer(archive, Layout::transfer(archive, stateKey.columns));
 }
 
-const std::vector<RowId>& Node::changesOf(const Table& input) {
+std::span<const RowId> Node::changesOf(const Table& input) {
   if (!network_.isRepeatable || isRestoring || input.changed().size() < 2) return input.changed();
-  sorted_ = input.changed();
+  sorted_.assign(input.changed().begin(), input.changed().end());
   std::sort(sorted_.begin(), sorted_.end(),
             [&](RowId a, RowId b) { return precedesByTerms(input[a], input[b], input.width(), network_.terms()); });
   return sorted_;

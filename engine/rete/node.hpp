@@ -55,7 +55,7 @@ class Node : public RowConsumer {
   /// A node that gathers matches for ever takes nothing back, and has read all that it has been given before.
   bool ignores(Count count) const { return !wantsRemovals && (count < 0 || isRestoring); }
   /// The rows of `input` that have changed. In a repeatable network they are in the order of their terms.
-  const std::vector<RowId>& changesOf(const Table& input);
+  std::span<const RowId> changesOf(const Table& input);
   /// Asks for a flush in this round.
   void touch() {
     if (!isDirty) schedule();

@@ -150,10 +150,17 @@ void RuleBook::dropIdleWindows() {
 
 void RuleBook::check(const RuleFile& file) { admit(file); }
 
+void RuleBook::noteUseOfInput(const Rule& rule) {
+  if (rule.update) usedOfInput_ = ReadPredicates::all();
+  usedOfInput_.addOfInput(rule.plan.source, database_.store);
+  for (const TemplateQuad& quad : rule.plan.inserts) usedOfInput_.add(quad.terms[kPredicate]);
+}
+
 void RuleBook::enlist(Batch& batch, Archive* history) {
   database_.endRound();
   for (Planned& planned : batch) {
     Rule& rule = *rules_.emplace_back(std::move(planned.rule));
+    noteUseOfInput(rule);
     if (history != nullptr) {
       history->record("rule", [&](Archive& own) { rule.restore(database_.network, own); });
     } else {
@@ -249,6 +256,7 @@ std::map<std::uint64_t, RuleHealth*> RuleBook::healthOf(const std::string& file)
 }
 
 void RuleBook::mark(Marks& marks) const {
+  usedOfInput_.mark(marks);
   for (const auto& rule : rules_) rule->mark(marks);
 }
 

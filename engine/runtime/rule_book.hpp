@@ -49,6 +49,9 @@ class RuleBook {
   bool reportsChanges = false;
   std::size_t nextNumber = 0;
 
+  /// The predicates that any ordinary rule has read or inserted outside the engine's own graphs.
+  const ReadPredicates& usedOfInput() const { return usedOfInput_; }
+
  private:
   struct Planned {
     std::unique_ptr<Rule> rule;
@@ -78,6 +81,7 @@ class RuleBook {
   std::unique_ptr<MaintainedRule> planMaintainedRule(const ast::Rule& syntax, const RuleFile& file,
                                                      const PassObserver& onPass);
   void warn();
+  void noteUseOfInput(const Rule& rule);
   void enlist(Batch& batch, Archive* history);
   void dropIdleWindows();
   void sortByNumber();
@@ -87,6 +91,7 @@ class RuleBook {
 
   Database& database_;
   Timeline& timeline_;
+  ReadPredicates usedOfInput_;
   Executor& executor_;
   std::vector<std::unique_ptr<Rule>> rules_;
   /// While rules are restored: the causes of the suspended ones, by file and offset.

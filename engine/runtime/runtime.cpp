@@ -185,7 +185,17 @@ std::uint64_t Runtime::query(const RuleFile& file) {
   return solutions;
 }
 
-void Runtime::assertUnit(std::optional<Nanoseconds> deadline) {
+/// Whether the unit in hand is gone again before anything but the ordinary rules could look at the store.
+bool Runtime::isSeenOnlyByRules() const {
+  const std::vector<Operation>& operations = unit_.unitPolicy->policy.operations;
+  const auto removal = std::ranges::find(operations, Operation::Remove);
+  return removal != operations.end() && std::find(removal, operations.end(), Operation::Add) == operations.end() &&
+         !database.hasMaintainedRules() && !database.reportsSteps && database.agenda.tracer == nullptr &&
+         !database.takesQuadsSingly();
+}
+
+/// Returns how many quads it has left out, because no rule would see them.
+std::size_t Runtime::assertUnit(std::optional<Nanoseconds> deadline) {
   constexpr std::size_t kAhead = 16;
   const std::vector<Quad>& quads = unit_.quads;
   bool removes = unit_.unitPolicy->policy.has(Operation::Remove);
@@ -198,20 +208,28 @@ void Runtime::assertUnit(std::optional<Nanoseconds> deadline) {
                "warning: --latest-by keeps no unit that the policy removes; read with --input instead of "
                "--input-events, or leave `remove` out of --rdf-operations");
     } else if (!latest.hasNewer(keys, unit_.stamp.time)) {
-      return latest.replace(std::move(keys), quads, unit_.stamp.time, deadline);
+      latest.replace(std::move(keys), quads, unit_.stamp.time, deadline);
+      return 0;
     } else {
       removes = isSuperseded_ = true;
       deadline.reset();
     }
   }
   const bool isSingly = takesUnitSingly();
+  std::size_t skipped = 0;
+  const bool skipsUnused = !deadline && isSeenOnlyByRules();
   for (std::size_t i = 0; i < quads.size(); ++i) {
+    if (skipsUnused && !rules.usedOfInput().has(quads[i][kPredicate])) {
+      ++skipped;
+      continue;
+    }
     if (i + kAhead < quads.size()) database.store.prefetch(quads[i + kAhead]);
     const RowId row = database.store.obtain(quads[i]);
     const bool wasAsserted = deadline ? database.assertUntil(row, *deadline) : database.assertRow(row, removes);
     if (removes && !wasAsserted) *added_.extend(1) = {quads[i], row};
     if (isSingly) database.endRoundAndStep();
   }
+  return skipped;
 }
 
 void Runtime::add(bool isLate) {
@@ -221,8 +239,8 @@ void Runtime::add(bool isLate) {
   const bool hasEvents = unit_.stamp.time && !isLate && timeline.wantsEvents();
   std::vector<Quad> derived = hasEvents ? timeline.entailmentsOf(quads) : std::vector<Quad>();
   if (!quads.empty()) database.store.reserve(quads.back(), quads.size());
-  assertUnit(deadline);
-  database.guard.allow(database.store.size());
+  const std::size_t skipped = assertUnit(deadline);
+  database.guard.allow(database.store.size() + skipped);
   if (hasEvents) {
     database.derived = &derived;
     database.endRound();

@@ -155,7 +155,8 @@ class Runtime final : private Host {
   bool takesUnitSingly() const {
     return database.takesQuadsSingly() && !unit_.stamp.time && !unit_.unitPolicy->isBackground;
   }
-  void assertUnit(std::optional<Nanoseconds> deadline);
+  bool isSeenOnlyByRules() const;
+  std::size_t assertUnit(std::optional<Nanoseconds> deadline);
   void add(bool isLate);
   void remove();
 

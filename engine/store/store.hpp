@@ -215,7 +215,9 @@ class Store {
       matches = 2 * matches + (key.matches(row.quad) ? 1 : 0);
     if (matches == 0) return {};
     if ((matches & (matches - 1)) == 0) return {1, end - 1 - std::countr_zero(matches), nullptr, &predicateTable};
-    return {static_cast<std::uint32_t>(std::popcount(matches)), 0, nullptr, &predicateTable};
+    std::uint32_t count = 0;
+    for (; matches != 0; matches &= matches - 1) ++count;
+    return {count, 0, nullptr, &predicateTable};
   }
   template <class Visit>
   void scanExtents(const PredicateTable& predicateTable, const Visit& visit) const {

@@ -12,8 +12,8 @@ RowId Table::obtain(const Id* cells) {
     cells_.cover((std::size_t{row} + 1) * width_);
     counts_.emplace_back();
   } else {
-    row = free_.back();
-    free_.pop_back();
+    row = free_[free_.size() - 1];
+    free_.truncate(free_.size() - 1);
   }
   copyCells(cells, width_, &cells_[row * width_]);
   counts_[row].isUsed = true;

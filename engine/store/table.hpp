@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/base/flat_buffer.hpp"
 #include "engine/rdf/dictionary.hpp"
 #include "engine/store/sorted_index.hpp"
 
@@ -64,7 +65,7 @@ class Table {
     return counts_[row];
   }
   void add(const Id* cells, Count count) { change(obtain(cells)).after += count; }
-  const std::vector<RowId>& changed() const { return changed_; }
+  std::span<const RowId> changed() const { return changed_; }
   /// Makes the state after the change the state before the next.
   void commit();
 
@@ -127,8 +128,8 @@ class Table {
   PagedArray<Id, Density::Sparse> cells_;
   std::vector<Counts> counts_{1};
   NumberSet primary_;
-  std::vector<RowId> free_;
-  std::vector<RowId> changed_;
+  FlatBuffer<RowId> free_;
+  FlatBuffer<RowId> changed_;
   std::list<Hashed> hashed_;
   std::list<Sorted> sorted_;
 };

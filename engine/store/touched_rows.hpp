@@ -20,7 +20,7 @@ class TouchedRows {
     return touched;
   }
 
-  std::vector<RowId> rows;
+  FlatBuffer<RowId> rows;
 
  private:
   Store& store_;

@@ -69,28 +69,31 @@ void keepExtremesIn(Branch& branch, Dictionary& terms) {
   const std::optional<std::size_t> side = between.size() == 1 ? innerSideOf(between[0], inner, outer) : std::nullopt;
   if (!side) return;
 
-  const Operand orderClass = addVariable(source);
-  const Operand extreme = addVariable(source);
   Expr& comparison = outside.emplace_back(std::move(between[0]));
+  Expr& compared = comparison.arguments[*side];
+  const bool isOwnVariable = compared.isVariable() && !outer.has(compared.value);
+  const Operand extreme = isOwnVariable ? Operand::variable(compared.value) : addVariable(source);
+  if (!isOwnVariable) source.body.assignments.push_back({extreme.number(), std::exchange(compared, extreme.expr())});
+  const Operand orderClass = addVariable(source);
   static const auto kOrderClassOf = std::make_shared<const Function>(orderClassOf);
-  const Expr classOf{Op::Call, 0, {Expr::constant(terms.iri("urn:weir:orderClass")), extreme.expr()}, kOrderClassOf};
-  source.body.assignments = {{extreme.number(), std::exchange(comparison.arguments[*side], extreme.expr())},
-                             {orderClass.number(), classOf}};
+  source.body.assignments.push_back(
+      {orderClass.number(),
+       {Op::Call, 0, {Expr::constant(terms.iri("urn:weir:orderClass")), extreme.expr()}, kOrderClassOf}});
   source.body.atoms.assign(body.atoms.begin() + 1, body.atoms.end());
   source.output = outer.common(inner).operands();
   source.output.insert(source.output.end(), {orderClass, extreme});
 
-  const auto column = static_cast<std::uint32_t>(source.output.size() - 1);
+  const std::size_t keys = source.output.size() - 1;
   const bool wantsHighest = (comparison.op == Op::Greater || comparison.op == Op::GreaterOrEqual) == (*side == 0);
   branch.names = source.names;
   branch.body = {source.body.variables, {body.atoms[0]}, std::move(outside)};
-  branch.body.atoms.push_back(atomOn(operation::Slice{column, {{column, wantsHighest}}, 0, 1}, std::move(source)));
+  branch.body.atoms.push_back(atomOn(operation::Group{keys, {{wantsHighest ? Op::Max : Op::Min}}}, std::move(source)));
 }
 
 }  // namespace
 
 void keepExtremes(Branches& branches, const PassContext& context) {
-  // A maintained rule may read a set recursively, which a slice cannot take part in.
+  // A maintained rule may read a set recursively, which a group cannot take part in.
   if (context.matchesEvents || context.isMaintained) return;
   for (const Branch& branch : branches) {
     for (const Atom& atom : branch.body.atoms) {
