@@ -1,22 +1,49 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/circular_buffer.hpp>
+#include <cassert>
+#include <utility>
+#include <vector>
 
 namespace weir::engine {
 
-/// A queue that grows as needed, and unlike a deque allocates nothing while items only pass through it.
+/// A queue that grows as needed, and unlike a deque allocates nothing while items only pass through it. An item that
+/// has left is destroyed only when its place is used again.
 template <class T>
-class Ring : public boost::circular_buffer<T> {
+class Ring {
  public:
-  T& emplace_back(T&& item = T()) {
-    constexpr std::size_t kLeast = 4;
-    if (this->full()) [[unlikely]]
-      this->set_capacity(std::max(kLeast, this->capacity() + this->capacity() / 2));
-    boost::circular_buffer<T>::push_back(std::move(item));
-    return this->back();
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T& operator[](std::size_t index) { return items_[(first_ + index) & mask_]; }
+  const T& operator[](std::size_t index) const { return items_[(first_ + index) & mask_]; }
+  T& front() { return items_[first_]; }
+  const T& front() const { return items_[first_]; }
+  const T& back() const { return (*this)[size_ - 1]; }
+
+  [[gnu::always_inline]] T& emplace_back(T&& item = T()) {
+    if (size_ == mask_ + 1) [[unlikely]]
+      grow();
+    return (*this)[size_++] = std::move(item);
   }
-  void push_back(T&& item) { emplace_back(std::move(item)); }
+  void pop_front() {
+    assert(size_ > 0);
+    first_ = (first_ + 1) & mask_;
+    --size_;
+  }
+  void truncate(std::size_t size) { size_ = size; }
+  void clear() { size_ = 0; }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    std::rotate(items_.begin(), items_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)), items_.end());
+    items_.resize(std::max<std::size_t>(2, 2 * items_.size()));
+    mask_ = items_.size() - 1;
+  }
+
+  std::vector<T> items_;
+  std::size_t first_ = 0;
+  std::size_t size_ = 0;
+  std::size_t mask_ = ~std::size_t{0};  ///< one less than the capacity
 };
 
 }  // namespace weir::engine

@@ -20,6 +20,7 @@ class Extreme final : public Accumulator {
       errors_ += count;
       return;
     }
+    if (changes_.size() <= kSearched && merge(term, count)) return;
     changes_.push_back(changeOf(term, count));
     if (changes_.size() > mostChanges_) cancelAll();
   }
@@ -42,11 +43,13 @@ class Extreme final : public Accumulator {
   }
 
  private:
+  static constexpr std::size_t kSearched = 4;
   static constexpr std::size_t kFew = 64;
   static constexpr std::size_t kGrowth = 3;
 
   struct Change {
     static constexpr std::int32_t kNoNumber = -1;
+    static constexpr std::int32_t kInstant = -2;  ///< `digits` are its whole seconds
     Id term;
     std::int32_t places;  ///< with `digits`, an exact number's value, so that most comparisons need not read the term
     std::int64_t digits;
@@ -63,8 +66,19 @@ class Extreme final : public Accumulator {
 
   Change changeOf(Id term, std::int64_t count) const {
     const Value& value = (*isWorse_.isLower.terms)[term];
+    if (value.type == Type::DateTime) return {term, Change::kInstant, value.whole, count};
     return areAlikeInWords(value, value) ? Change{term, value.fraction, value.whole, count}
                                          : Change{term, Change::kNoNumber, 0, count};
+  }
+  /// Adds to an earlier change of the term, if there is one.
+  bool merge(Id term, std::int64_t count) {
+    const auto found = std::ranges::find(changes_, term, &Change::term);
+    if (found == changes_.end()) return false;
+    if ((found->count += count) != 0) return true;
+    *found = changes_.back();
+    changes_.pop_back();
+    heaped_ = 0;
+    return true;
   }
   void push() const {
     std::push_heap(changes_.begin(), changes_.begin() + static_cast<std::ptrdiff_t>(++heaped_), isWorse_);

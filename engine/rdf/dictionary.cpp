@@ -88,6 +88,7 @@ Id Dictionary::create(std::string_view text, Id tag) {
     if (end_ == kMostIds) throw Error("there are more than 2^31 terms in use");
     values_.cover(std::size_t{end_} + 1);
     free_.push_back(end_++);
+    isUsed_.resize(end_);
   }
   char* copy = text.size() > TextPool::kLongest ? new char[text.size()] : pool_.allocate(text.size());
   text = {copy, text.copy(copy, text.size())};
@@ -95,6 +96,8 @@ Id Dictionary::create(std::string_view text, Id tag) {
   free_.pop_back();
   if (constexpr std::size_t kAhead = 4; free_.size() >= kAhead)
     prefetchLine(&values_[free_[free_.size() - kAhead]].type);
+  isUsed_.set(id);
+  hasOwnTags_ = hasOwnTags_ || tag >= id::kFirstFree;
   growth_ += weightOf(text.size());
 
   Value& value = values_[id];
@@ -153,6 +156,8 @@ Id Dictionary::freshBlank() { return blank(labels.letter + std::to_string(++labe
 
 void Dictionary::release(Id id) {
   Value& value = values_[id];
+  isUsed_.reset(id);
+  survivors_ -= weightOf(value.size);
   if (value.size > TextPool::kLongest) {
     delete[] value.data;
   } else {
@@ -165,7 +170,7 @@ void Dictionary::release(Id id) {
 Root::Root(Dictionary& terms) { terms.roots_.push_back(*this); }
 
 Marks Dictionary::startMarking(Generation generation) const {
-  Marks marks(generation == Generation::Young ? isOld_ : std::vector<bool>(), generation);
+  Marks marks(generation == Generation::Young ? isOld_ : IdSet(), generation);
   marks.marked_.resize(end_);
   for (const Root& root : roots_) root.mark(marks);
   return marks;
@@ -180,8 +185,8 @@ void Dictionary::markPartsOfTriples(Marks& marks) const {
 
 void Dictionary::sweep(Marks& marks) {
   for (Id id = 0; id < id::kFirstFree; ++id) marks.add(id);
+  survivors_ += std::exchange(growth_, 0);
   marks.generation() == Generation::Young ? sweepYoung(marks) : sweepAll(marks);
-  growth_ = 0;
   young_.restart();
   smallIntegers_ = {};
   isOld_ = marks.marked_;
@@ -195,7 +200,6 @@ void Dictionary::sweepYoung(Marks& marks) {
     if (marks.has(id)) {
       marks.add(values_[id].tag);
       if (values_[id].isTriple()) marks.addAll(values_[id].parts());
-      survivors_ += weightOf(values_[id].size);
     } else {
       table_.erase(hash, id);
       release(id);
@@ -205,19 +209,15 @@ void Dictionary::sweepYoung(Marks& marks) {
 
 void Dictionary::sweepAll(Marks& marks) {
   if (hasTriples_) markPartsOfTriples(marks);
-  for (Id id = id::kFirstFree; id < end_; ++id) {
+  for (Id id = id::kFirstFree; (hasOwnTags_ || kIsChecked) && id < end_; ++id) {
     assert(!marks.has(id) || isLive(id));
     if (marks.has(id)) marks.add(values_[id].tag);
   }
   table_.retain([&](Id id) { return marks.has(id); });
-  survivors_ = 0;
-  for (Id id = end_ - 1; id >= id::kFirstFree; --id) {
-    if (marks.has(id)) {
-      survivors_ += weightOf(values_[id].size);
-    } else if (!values_[id].isNone()) {
-      release(id);
-    }
-  }
+  const IdSet going = isUsed_ - marks.marked_;
+  const std::size_t wereFree = free_.size();
+  for (std::size_t id = going.find_first(); id != IdSet::npos; id = going.find_next(id)) release(static_cast<Id>(id));
+  std::reverse(free_.begin() + static_cast<std::ptrdiff_t>(wereFree), free_.end());
 }
 
 }  // namespace weir::engine

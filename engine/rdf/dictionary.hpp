@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/dynamic_bitset.hpp>
 #include <boost/intrusive/list.hpp>
 
 #include <cassert>
@@ -14,6 +15,9 @@
 
 namespace weir::engine {
 
+/// A bit for each id.
+using IdSet = boost::dynamic_bitset<>;
+
 /// The terms that a collection may free: those made since the last one, or any.
 enum class Generation { Young, All };
 
@@ -23,21 +27,21 @@ class Marks {
   Generation generation() const { return generation_; }
 
   void add(Id id) {
-    marked_[id] = true;
+    marked_.set(id);
     ++work_;
   }
-  template <class Ids>
-  void addAll(const Ids& ids) {
+  template <class Some>
+  void addAll(const Some& ids) {
     for (const Id id : ids) add(id);
   }
-  bool has(Id id) const { return marked_[id]; }
+  bool has(Id id) const { return marked_.test(id); }
   std::size_t work() const { return work_; }
 
  private:
   friend class Dictionary;
-  Marks(std::vector<bool> marked, Generation generation) : marked_(std::move(marked)), generation_(generation) {}
+  Marks(IdSet marked, Generation generation) : marked_(std::move(marked)), generation_(generation) {}
 
-  std::vector<bool> marked_;
+  IdSet marked_;
   Generation generation_;
   std::size_t work_ = 0;
 };
@@ -123,12 +127,14 @@ class Dictionary {
   TextPool pool_;
   std::vector<Id> free_;
   Recents<NumberSlot> young_;
-  std::vector<bool> isOld_;  ///< by id
+  IdSet isUsed_;
+  IdSet isOld_;
   std::array<Id, 256> smallIntegers_{};  ///< those that have been computed since the last sweep
   Id end_ = id::kString;
   std::size_t growth_ = 0;
   std::size_t survivors_ = 0;
   bool hasTriples_ = false;
+  bool hasOwnTags_ = false;  ///< languages, or datatypes that not every dictionary starts with
   Scratch scratch_;
   boost::intrusive::list<Root, boost::intrusive::constant_time_size<false>> roots_;
 };

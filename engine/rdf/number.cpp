@@ -197,7 +197,12 @@ double toDouble(const Value& number) {
 }
 
 Value exactNumber(Int128 digits, int places, Type type, Scratch& scratch) {
-  for (; places > 0 && digits % 2 == 0 && digits % 10 == 0; --places) digits /= 10;
+  if (auto word = static_cast<std::int64_t>(digits); word == digits) {
+    for (; places > 0 && word % 10 == 0; --places) word /= 10;
+    digits = word;
+  } else {
+    for (; places > 0 && digits % 10 == 0; --places) digits /= 10;
+  }
   if (digits <= -kPowers[kWordDigits] || digits >= kPowers[kWordDigits] || places > kWordDigits) {
     return exactFromText(big::withPoint(digitsOf(digits), places), type, scratch);
   }

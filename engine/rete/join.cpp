@@ -131,7 +131,7 @@ bool Join::fallAsleep() {
   while (tried_ < patterns.size() && !isEmpty(patterns[tried_])) ++tried_;
   isAsleep_ = tried_ < patterns.size();
   if (!isAsleep_) return false;
-  triggers_.push_back({this, &patterns[tried_++], nullptr, nullptr, kPredicate, false, true});
+  triggers_.push_back({this, &patterns[tried_++], nullptr, nullptr, nullptr, kPredicate, false, true});
   subscribe();
   return true;
 }
@@ -140,8 +140,11 @@ bool Join::fallAsleep() {
 void Join::requireSteadyRows() {
   const JoinOrder& joinOrder = matcher_.joinOrder();
   std::set<std::pair<bool, std::uint32_t>> graphs;
+  const Node* memory = nullptr;
   for (Trigger& trigger : triggers_) {
     const CompiledAtom& pattern = *trigger.pattern;
+    trigger.earlier = memory;
+    if (pattern.kind == Atom::Kind::Memory && memory == nullptr) memory = pattern.node;
     if (pattern.kind != Atom::Kind::Stored && pattern.kind != Atom::Kind::Keyed) continue;
     const Slot graph = pattern.slots[kGraph];
     const bool isConstant = joinOrder.isConstant(graph);

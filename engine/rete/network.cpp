@@ -88,9 +88,11 @@ void Network::publish(Node& node) {
   node.isDirty = false;
   if (!node.identity.empty()) oldestChangedHistory = std::min(oldestChangedHistory, node.serial);
   flushed_.push_back(&node);
+  node.unsteady = 0;
   for (const RowId row : node.table.changed()) {
     const Table::Counts& counts = node.table.counts(row);
     assert(counts.after >= 0);
+    if (counts.before == 0 || counts.after == 0) ++node.unsteady;
     if (counts.before == counts.after) continue;
     const Count absence = (counts.after == 0 ? 1 : 0) - (counts.before == 0 ? 1 : 0);
     for (Trigger* trigger : node.consumers) {
@@ -105,7 +107,8 @@ void Network::publish(Node& node) {
 void Network::runLevel(unsigned number) {
   for (std::size_t i = 0; i < levels_[number].activations.size(); ++i) {
     const Activation next = levels_[number].activations[i];
-    run(*next.trigger, next.row, next.count);
+    const Node* earlier = next.trigger->earlier;
+    if (earlier == nullptr || earlier->hasSteadyRows()) run(*next.trigger, next.row, next.count);
   }
   for (std::size_t i = 0; i < levels_[number].waking.size(); ++i) {
     Join& join = *levels_[number].waking[i];
@@ -196,7 +199,9 @@ void Network::propagate(std::span<const RowId> changed) {
   constexpr std::size_t kFewestBatched = 256;
   constexpr std::size_t kMostBatched = 4096;
   GraphRuns runs(changed, view() == View::Ordinary, store_, router_.channels);
-  while (changed.size() >= kFewestBatched) {
+  // Ordinary rules have no conclusions to share the cost of, so sorting their rows pays only in a larger round.
+  const bool isLarge = view() != View::Ordinary || changed.size() >= 2 * kMostBatched;
+  while (isLarge && changed.size() >= kFewestBatched) {
     const std::size_t count = std::min(changed.size(), kMostBatched);
     sketch(changed.first(count), runs);
     runBatches();
@@ -207,7 +212,10 @@ void Network::propagate(std::span<const RowId> changed) {
     if (levels_[number].hasWork) runLevel(number);
   }
   levelsInUse_ = 0;
-  for (Node* node : flushed_) node->table.commit();
+  for (Node* node : flushed_) {
+    node->table.commit();
+    node->unsteady = 0;
+  }
   flushed_.clear();
   // A gate comes before the pattern that it guards, so its new rows only matter to that from the next round on.
   if (std::exchange(hasOpenedGate_, false)) router_.reconsiderGates();

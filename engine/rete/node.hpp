@@ -32,6 +32,9 @@ class Node : public RowConsumer {
   virtual bool canGrow() const { return !isConstant; }
   /// Whether it holds something that its present input does not determine.
   virtual bool hasHistory() const { return !wantsRemovals; }
+  /// After its flush: whether some row is there both before and after the present round.
+  bool hasSteadyRows() const { return table.size() > unsteady; }
+
   /// Writes the history, or reads it before the node gets its first input.
   void transferHistory(Archive& archive);
 
@@ -44,6 +47,7 @@ class Node : public RowConsumer {
   std::string identity;   ///< in a repeatable network: unique, and the same after a restart
   std::uint64_t serial;
   std::uint64_t examined = 0;  ///< the rows that it has tested in search of some
+  std::size_t unsteady = 0;    ///< the rows that come or go in the present round
   unsigned level = 0;          ///< above that of every node it reads from
   bool isConstant = false;
   bool isDirty = false;

@@ -18,6 +18,8 @@ struct Trigger {
   /// For a pattern with a variable predicate or class: an earlier pattern, such as `?p rdfs:domain ?c`, that has that
   /// variable. Quads whose predicate or class it does not have are never routed here.
   const CompiledAtom* gate = nullptr;
+  /// An earlier pattern's memory. If a round leaves none of its rows unchanged, this trigger finds nothing.
+  const Node* earlier = nullptr;
   Position gated = kPredicate;
   bool isGate = false;
   bool isWatch = false;

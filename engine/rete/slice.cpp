@@ -5,6 +5,7 @@
 #include "engine/rete/network.hpp"
 #include "engine/rete/operators.hpp"
 #include "engine/rete/ordering.hpp"
+#include "engine/rete/row_heap.hpp"
 
 namespace weir::engine {
 namespace {
@@ -36,7 +37,7 @@ class SliceNode final : public Node {
       if (counts.before == 0) arrivals_[row] = ++arrived_;
       const RowId key = keys_.obtain(input_[row]);
       keys_.change(key).after += counts.after - counts.before;
-      while (parts_.size() <= key) parts_.push_back({Rows(Before{this}), Rows(Before{this}), Rows(Before{this})});
+      while (parts_.size() <= key) parts_.push_back({Rows(Before{this}), Rows(Before{this}), {Before{this}, places_}});
       for (Count count = counts.before; count < counts.after; ++count) insert(parts_[key], row);
       for (Count count = counts.after; count < counts.before; ++count) erase(parts_[key], row);
     }
@@ -65,7 +66,8 @@ class SliceNode final : public Node {
   };
   using Rows = std::multiset<RowId, Before>;
   struct Part {
-    Rows skipped, kept, rest;
+    Rows skipped, kept;
+    RowHeap<Before> rest;
   };
 
   bool precedes(RowId a, RowId b) const {
@@ -88,12 +90,14 @@ class SliceNode final : public Node {
   }
 
   void insert(Part& part, RowId row) {
+    network().poll();
     const auto belongsIn = [&](const Rows& rows) { return !rows.empty() && rows.key_comp()(row, *rows.rbegin()); };
     if (belongsIn(part.skipped)) return put(part, part.skipped, row);
-    put(part, belongsIn(part.kept) ? part.kept : part.rest, row);
+    belongsIn(part.kept) ? put(part, part.kept, row) : part.rest.insert(row);
   }
   void erase(Part& part, RowId row) {
-    for (Rows* rows : {&part.rest, &part.kept, &part.skipped}) {
+    if (part.rest.has(row)) return part.rest.erase(row);
+    for (Rows* rows : {&part.kept, &part.skipped}) {
       if (const auto at = rows->find(row); at != rows->end()) return void(take(part, *rows, at));
     }
   }
@@ -102,25 +106,29 @@ class SliceNode final : public Node {
   }
 
   void balance(Part& part) {
-    const auto spill = [&](Rows& from, std::uint64_t room, Rows& into) {
-      while (from.size() > room) put(part, into, take(part, from, std::prev(from.end())));
+    const auto takeLast = [&](Rows& from) { return take(part, from, std::prev(from.end())); };
+    const auto fillFromRest = [&](Rows& into, std::uint64_t room) {
+      while (into.size() < room && !part.rest.empty()) {
+        put(part, into, part.rest.first());
+        part.rest.erase(part.rest.first());
+      }
     };
-    const auto fill = [&](Rows& into, std::uint64_t room, Rows& from) {
-      while (into.size() < room && !from.empty()) put(part, into, take(part, from, from.begin()));
-    };
-    spill(part.skipped, slice_.offset, part.kept);
-    fill(part.skipped, slice_.offset, part.kept);
-    fill(part.skipped, slice_.offset, part.rest);
-    spill(part.kept, slice_.limit, part.rest);
-    fill(part.kept, slice_.limit, part.rest);
+    while (part.skipped.size() > slice_.offset) put(part, part.kept, takeLast(part.skipped));
+    while (part.skipped.size() < slice_.offset && !part.kept.empty())
+      put(part, part.skipped, take(part, part.kept, part.kept.begin()));
+    fillFromRest(part.skipped, slice_.offset);
+    while (part.kept.size() > slice_.limit) part.rest.insert(takeLast(part.kept));
+    fillFromRest(part.kept, slice_.limit);
     assert(part.kept.empty() || part.skipped.size() == slice_.offset);
     assert(part.rest.empty() || part.kept.size() == slice_.limit);
-    assert(isInOrder(part.skipped, part.kept) && isInOrder(part.kept, part.rest));
+    assert(isInOrder(part.skipped, part.kept));
+    assert(part.kept.empty() || part.rest.empty() || !Before{this}(part.rest.first(), *part.kept.rbegin()));
   }
 
   operation::Slice slice_;
   Table input_;
   Table keys_;
+  RowHeap<Before>::Places places_;
   std::vector<Part> parts_;
   std::vector<std::uint64_t> arrivals_;
   std::uint64_t arrived_ = 0;

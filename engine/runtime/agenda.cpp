@@ -17,7 +17,7 @@ void Agenda::enqueue() {
     std::sort(inStep_.begin(), inStep_.end(), [](const Rule* a, const Rule* b) {
       return std::tie(a->turn, a->info.number) < std::tie(b->turn, b->info.number);
     });
-  for (Rule* rule : inStep_) byPriority_[rule->priority].push_back({rule, rule->endStep()});
+  for (Rule* rule : inStep_) byPriority_[rule->priority].emplace_back({rule, rule->endStep()});
   entries_ += inStep_.size();
   inStep_.clear();
 }
@@ -33,17 +33,20 @@ bool Agenda::pop(Instance& instance) {
 }
 
 bool Agenda::isEmpty() const {
-  const auto hasInstances = [](const Entry& entry) { return entry.rule->queue().hasBefore(entry.end); };
-  return std::none_of(byPriority_.begin(), byPriority_.end(), [&](const auto& level) {
-    return std::any_of(level.second.begin(), level.second.end(), hasInstances);
-  });
+  for (const auto& [priority, entries] : byPriority_) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (entries[i].rule->queue().hasBefore(entries[i].end)) return false;
+    }
+  }
+  return true;
 }
 
 std::size_t Agenda::size() const {
   std::set<const Rule*> rules;
   std::size_t size = 0;
-  for (const auto& level : byPriority_) {
-    for (const Entry& entry : level.second) size += rules.insert(entry.rule).second ? entry.rule->queue().size() : 0;
+  for (const auto& [priority, entries] : byPriority_) {
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      size += rules.insert(entries[i].rule).second ? entries[i].rule->queue().size() : 0;
   }
   return size;
 }
@@ -55,11 +58,13 @@ void Agenda::clear() {
 }
 
 void Agenda::tidy() {
-  for (auto& level : byPriority_) {
-    const auto gone = std::ranges::remove_if(
-        level.second, [](const Entry& entry) { return !entry.rule->queue().hasBefore(entry.end); });
-    entries_ -= gone.size();
-    level.second.erase_end(gone.size());
+  for (auto& [priority, entries] : byPriority_) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (entries[i].rule->queue().hasBefore(entries[i].end)) entries[kept++] = entries[i];
+    }
+    entries_ -= entries.size() - kept;
+    entries.truncate(kept);
   }
 }
 

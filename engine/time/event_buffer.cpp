@@ -1,5 +1,7 @@
 #include "engine/time/event_buffer.hpp"
 
+#include <boost/iterator/counting_iterator.hpp>
+
 #include <algorithm>
 
 namespace weir::engine {
@@ -24,7 +26,7 @@ void EventBuffer::enter(Sorted& sorted, Number number) {
 void EventBuffer::push(Match&& solution) {
   assert(solution.events.size() == 1 && (solutions_.empty() || solutions_.back().events[0] <= solution.events[0]));
   const Number number = first_ + solutions_.size();
-  solutions_.push_back(std::move(solution));
+  solutions_.emplace_back(std::move(solution));
   ++size_;
   scanned_ -= std::min(scanned_, kTestsForASortedRow);
   if (scanned_ == 0 && !sorted_.empty()) sorted_.clear();
@@ -63,8 +65,10 @@ void EventBuffer::expire(Int128 now) {
 }
 
 void EventBuffer::consume(std::uint64_t event) {
-  const auto isEarlier = [&](const Match& solution) { return solution.events[0] < event; };
-  Number number = first_ + (std::partition_point(solutions_.begin(), solutions_.end(), isEarlier) - solutions_.begin());
+  const auto isEarlier = [&](Number number) { return eventOf(number) < event; };
+  Number number = std::partition_point(boost::counting_iterator<Number>(first_),
+                                       boost::counting_iterator<Number>(first_ + solutions_.size()), isEarlier)
+                      .base();
   for (; number < first_ + solutions_.size() && eventOf(number) == event; ++number) {
     if (!isGone(number)) drop(number);
   }

@@ -9,7 +9,7 @@ namespace weir::engine {
 void ReadPredicates::add(Operand predicate) {
   if (predicate.isVariable()) return void(isAll_ = true);
   predicates_.insert(predicate.term());
-  filter_ |= filterOf(predicate.term());
+  if (predicate.term() < kEarly) early_.set(predicate.term());
 }
 
 void ReadPredicates::add(const Branches& plan, Id graph) {

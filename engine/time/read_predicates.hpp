@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <boost/container/flat_set.hpp>
 
 #include "engine/plan/plan.hpp"
@@ -23,19 +24,20 @@ class ReadPredicates {
   void addOfInput(const Branches& plan, const Store& store);
   /// A variable stands for all.
   void add(Operand predicate);
-  bool has(Id predicate) const {
-    return isAll_ || ((filter_ & filterOf(predicate)) != 0 &&
-                      std::binary_search(predicates_.begin(), predicates_.end(), predicate));
+  [[gnu::always_inline]] bool has(Id predicate) const {
+    return isAll_ || (predicate < kEarly ? early_[predicate] : predicates_.contains(predicate));
   }
   void mark(Marks& marks) const { marks.addAll(predicates_); }
   bool operator==(const ReadPredicates&) const = default;
 
  private:
   void add(const Branches& plan, const std::function<bool(const Atom&)>& isInGraph);
-  static std::uint64_t filterOf(Id predicate) { return std::uint64_t{1} << (predicate % 64); }
+
+  /// Rules are mostly loaded before the data, so their terms have low ids.
+  static constexpr Id kEarly = 512;
 
   bool isAll_ = false;
-  std::uint64_t filter_ = 0;  ///< of all the predicates
+  std::bitset<kEarly> early_;
   boost::container::flat_set<Id> predicates_;
 };
 

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
+
+#include "engine/base/checked.hpp"
 
 namespace weir::engine {
 
@@ -19,8 +20,8 @@ bool Window::showTo(const Branches& plan, Holder& holder) {
   const ReadPredicates before = read_;
   read_.add(plan, graph_);
   if (read_ == before) return false;
-  for (Kept& kept : rows_) show(kept, holder);
-  return !rows_.empty();
+  for (std::size_t i = 0; i < heldRows_; ++i) show(rows_[i], holder);
+  return heldRows_ > 0;
 }
 
 void Window::add(const Event& event) {
@@ -28,8 +29,8 @@ void Window::add(const Event& event) {
   const bool isBetweenWindows =
       shape_.step > shape_.range && position - floorDivide(position, shape_.step) * shape_.step >= shape_.range;
   if (isBetweenWindows) return;
-  waiting_.push_back({position, event.time, event.triples.size()});
-  for (const Triple& triple : event.triples) coming_.emplace_back(Triple(triple));
+  waiting_.emplace_back({position, event.time, event.triples.size()});
+  for (const Triple& triple : event.triples) rows_.emplace_back({triple});
 }
 
 Int128 Window::nextEndAfter(Int128 position) const {
@@ -44,21 +45,28 @@ std::optional<Int128> Window::nextGain() const {
   return waiting_.empty() ? std::nullopt : std::optional(nextEndAfter(waiting_.front().position));
 }
 
+/// Of the event that has just come to be held.
+void Window::showRows(const Entry& event, Holder& holder) {
+  constexpr std::size_t kAhead = 16;
+  constexpr std::size_t kCached = std::size_t{1} << 16U;
+  for (const std::size_t end = heldRows_ + event.rows; heldRows_ < end; ++heldRows_) {
+    if (heldRows_ > kCached && heldRows_ + kAhead < rows_.size()) {
+      if (const Triple& later = rows_[heldRows_ + kAhead].triple; shows(later[kPredicate]))
+        holder.expect(quadOf(later));
+    }
+    show(rows_[heldRows_], holder);
+    if (shape_.keepsTimes) holder.stamp(rows_[heldRows_].row, event.time);
+  }
+}
+
 bool Window::moveTo(Int128 position, Holder& holder) {
   // The present instant is part of a continuous window of time.
   const Int128 end =
       shape_.isContinuous() ? position + (shape_.counts() ? 0 : 1) : nextEndAfter(position) - shape_.step;
   if (end_ == end && !shape_.isContinuous()) return false;
   end_ = end;
-  constexpr std::size_t kAhead = 16;
-  for (; !waiting_.empty() && waiting_.front().position < end; waiting_.pop_front()) {
-    const Entry event = held_.emplace_back(Entry(waiting_.front()));
-    for (std::size_t left = event.rows; left > 0; --left, coming_.pop_front()) {
-      if (coming_.size() > kAhead && shows(coming_[kAhead][kPredicate])) holder.expect(quadOf(coming_[kAhead]));
-      show(rows_.emplace_back(Kept{coming_.front()}), holder);
-      if (shape_.keepsTimes) holder.stamp(rows_.back().row, event.time);
-    }
-  }
+  for (; !waiting_.empty() && waiting_.front().position < end; waiting_.pop_front())
+    showRows(held_.emplace_back(Entry(waiting_.front())), holder);
   dropBefore(end - shape_.range, holder);
   return true;
 }
@@ -78,6 +86,7 @@ void Window::dropOldest(Holder& holder) {
   for (std::size_t left = held_.front().rows; left > 0; --left, rows_.pop_front()) {
     if (rows_.front().row != 0) holder.release(rows_.front().row);
   }
+  heldRows_ -= held_.front().rows;
   held_.pop_front();
 }
 
@@ -88,7 +97,7 @@ void Window::clear(Holder& holder) {
 void Window::rewind(Holder& holder) {
   clear(holder);
   waiting_.clear();
-  coming_.clear();
+  rows_.clear();
   end_.reset();
 }
 
@@ -101,38 +110,36 @@ std::pair<Nanoseconds, Nanoseconds> Window::bounds() const {
 }
 
 void Window::mark(Marks& marks) const {
-  [[maybe_unused]] const auto isInside = [&](const Entry& held) {
-    return held.position >= *end_ - shape_.range && held.position < *end_;
-  };
-  assert(std::all_of(held_.begin(), held_.end(), isInside));
-  assert(rows_.size() ==
-         std::transform_reduce(held_.begin(), held_.end(), std::size_t{0}, std::plus(), std::mem_fn(&Entry::rows)));
+  [[maybe_unused]] std::size_t rows = 0;
+  for (std::size_t i = 0; kIsChecked && i < held_.size(); ++i) {
+    assert(held_[i].position >= *end_ - shape_.range && held_[i].position < *end_);
+    rows += held_[i].rows;
+  }
+  assert(!kIsChecked || rows == heldRows_);
   marks.add(graph_);
   read_.mark(marks);
-  for (const Kept& kept : rows_) {
-    if (kept.row == 0) marks.addAll(kept.triple);
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (rows_[i].row == 0) marks.addAll(rows_[i].triple);
   }
-  for (const Triple& triple : coming_) marks.addAll(triple);
+}
+
+void Window::transferTriples(Archive& archive, std::size_t first, std::size_t count) {
+  for (std::size_t i = first; i < first + count; ++i)
+    archive.terms((archive.isReading() ? rows_.emplace_back() : rows_[i]).triple);
 }
 
 void Window::transfer(Archive& archive, Holder& holder) {
   archive(end_, count_);
   archive.list(held_, [&](Entry& held) { archive(held.position, held.time, held.rows); });
-  archive.list(rows_, [&](Kept& kept) {
-    archive.terms(kept.triple);
-    if (archive.isReading()) show(kept, holder);
-  });
-  if (archive.isReading() && shape_.keepsTimes) {
-    auto row = rows_.begin();
-    for (const Entry& held : held_) {
-      for (std::size_t i = 0; i < held.rows; ++i) holder.stamp(row++->row, held.time);
-    }
+  transferTriples(archive, 0, archive.pass(heldRows_));
+  for (std::size_t i = 0; archive.isReading() && i < held_.size(); ++i) {
+    if (held_[i].rows > rows_.size() - heldRows_) failAsDamaged();
+    showRows(held_[i], holder);
   }
-  std::size_t next = 0;
+  std::size_t next = heldRows_;
   archive.list(waiting_, [&](Entry& entry) {
     archive(entry.position, entry.time, entry.rows);
-    for (std::size_t i = 0; i < entry.rows; ++i)
-      archive.terms(archive.isReading() ? coming_.emplace_back() : coming_[next++]);
+    transferTriples(archive, std::exchange(next, next + entry.rows), entry.rows);
   });
 }
 

@@ -103,13 +103,15 @@ class Window {
   };
   struct Kept {
     Triple triple{};
-    RowId row = 0;  ///< 0 while no rule reads it
+    RowId row = 0;  ///< 0 while it waits, or no rule reads it
   };
 
   Quad quadOf(const Triple& triple) const { return {triple[0], triple[1], triple[2], graph_}; }
   void show(Kept& kept, Holder& holder) const {
     if (kept.row == 0 && shows(kept.triple[kPredicate])) kept.row = holder.hold(quadOf(kept.triple));
   }
+  void showRows(const Entry& event, Holder& holder);
+  void transferTriples(Archive& archive, std::size_t first, std::size_t count);
   bool dropBefore(Int128 position, Holder& holder);
   void dropOldest(Holder& holder);
 
@@ -117,9 +119,9 @@ class Window {
   Id graph_;
   ReadPredicates read_;
   Ring<Entry> held_;
-  Ring<Kept> rows_;  ///< of the held events, in their order
   Ring<Entry> waiting_;
-  Ring<Triple> coming_;  ///< of the waiting events, in their order
+  Ring<Kept> rows_;  ///< of the held events and then of the waiting ones, in their order
+  std::size_t heldRows_ = 0;
   std::optional<Int128> end_;
   Int128 count_ = 0;
 };

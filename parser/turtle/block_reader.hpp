@@ -33,7 +33,11 @@ class BlockReader : public PieceReader {
   int skipSpace() {
     const char* text = in_.here();
     std::size_t count = 0;
-    while (isSpace(text[count])) ++count;
+    constexpr std::string_view kIndentation = "        ";
+    while (isSpace(text[count])) {
+      if (text[count++] != '\n') continue;
+      while (std::memcmp(text + count, kIndentation.data(), kIndentation.size()) == 0) count += kIndentation.size();
+    }
     in_.advance(count);
     in_.release();
     const auto c = static_cast<unsigned char>(text[count]);
