@@ -21,6 +21,7 @@ class Extreme final : public Accumulator {
       return;
     }
     if (changes_.size() <= kSearched && merge(term, count)) return;
+    if (changes_.size() == kSearched) changes_.reserve(kFew / 2);
     changes_.push_back(changeOf(term, count));
     if (changes_.size() > mostChanges_) cancelAll();
   }

@@ -74,6 +74,7 @@ void Join::findChannels(Trigger& trigger) {
 void Join::reviewRemovals() {
   const Outlets& outlets = matcher_.outlets[0];
   wantsRemovals_ = outlets.size() == 1 ? &outlets[0].consumer->wantsRemovals : &kAlways;
+  for (Trigger& trigger : triggers_) trigger.wantsRemovals = trigger.isWatch ? &kNever : wantsRemovals_;
 }
 
 bool Join::passesOwnFilters(const CompiledAtom& pattern, const Quad& quad) const {
@@ -131,7 +132,7 @@ bool Join::fallAsleep() {
   while (tried_ < patterns.size() && !isEmpty(patterns[tried_])) ++tried_;
   isAsleep_ = tried_ < patterns.size();
   if (!isAsleep_) return false;
-  triggers_.push_back({this, &patterns[tried_++], nullptr, nullptr, nullptr, kPredicate, false, true});
+  triggers_.emplace_back(*this, patterns[tried_++], level).isWatch = true;
   subscribe();
   return true;
 }
@@ -157,7 +158,7 @@ void Join::listen() {
   const JoinOrder& joinOrder = matcher_.joinOrder();
   for (const CompiledAtom& pattern : joinOrder.patterns()) {
     if (pattern.node != nullptr && pattern.node->isConstant) continue;
-    Trigger trigger{this, &pattern};
+    Trigger trigger(*this, pattern, level);
     if (pattern.node == nullptr && constantsOf(pattern).first[kPredicate] == id::kType) trigger.gated = kObject;
     for (Trigger& earlier : triggers_) {
       const Slots& slots = earlier.pattern->slots;
@@ -176,6 +177,7 @@ void Join::listen() {
 }
 
 void Join::subscribe() {
+  reviewRemovals();
   for (Trigger& trigger : triggers_) {
     Node* node = trigger.pattern->node;
     node != nullptr ? node->consumers.push_back(&trigger) : network_.router().add(trigger);

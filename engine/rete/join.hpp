@@ -95,6 +95,7 @@ class Join {
   std::size_t tried_ = 0;  ///< the patterns that have been looked at for a watch; each is tried once
   bool isAsleep_ = false;
   static constexpr bool kAlways = true;
+  static constexpr bool kNever = false;
 };
 
 }  // namespace weir::engine

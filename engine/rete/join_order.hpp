@@ -54,9 +54,9 @@ enum Moment : unsigned { kAfter, kBefore, kSteady };
 struct alignas(kCacheLine) Probe {
   std::array<Slot, 4> slots{};
   std::uint32_t position = 0;
+  Mask mask = 0;
   std::array<Flags, 3> needed{};  ///< by Moment
   Space space = Space::Default;
-  Mask mask = 0;
   bool isPlain = false;  ///< on the store, and no variable is in it twice
   bool isOverlay = false;
   bool isConnected = false;
@@ -79,7 +79,7 @@ struct alignas(kCacheLine) Probe {
 
 /// A set of patterns that have been matched. The join takes whichever of the probes has the fewest rows just then, so
 /// the order follows the data, row by row, and needs no statistics.
-struct JoinState {
+struct alignas(kCacheLine) JoinState {
   boost::container::small_vector<Probe*, 3> probes;  ///< empty at the end
   bool hasConnected = false;
   std::uint32_t failures = 0;

@@ -14,8 +14,7 @@ void timed(bool isTimed, Join& join, const Work& work) {
 }
 
 [[gnu::always_inline]] inline void pull(Trigger& trigger, RowId row, Count count) {
-  trigger.pattern->node == nullptr ? trigger.join->onQuad(trigger, row, count)
-                                   : trigger.join->onRow(trigger, row, count);
+  trigger.isOnStore ? trigger.join->onQuad(trigger, row, count) : trigger.join->onRow(trigger, row, count);
 }
 
 }  // namespace
@@ -73,13 +72,13 @@ void Network::schedule(Node& node) {
 
 [[gnu::always_inline]] inline void Network::activate(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
-  if (count < 0 && (trigger.isWatch || !join.wantsRemovals())) return;
+  if (count < 0 && !*trigger.wantsRemovals) return;
   if (trigger.isWatch) {
     if (!std::exchange(join.isWaking, true)) level(join.level).waking.push_back(&join);
     return;
   }
   if (trigger.isGate && count > 0) hasOpenedGate_ = true;
-  if (join.level > 0) return void(*level(join.level).activations.extend(1) = {&trigger, row, count});
+  if (trigger.level > 0) return void(*level(trigger.level).activations.extend(1) = {&trigger, row, count});
   run(trigger, row, count);
 }
 
@@ -156,7 +155,7 @@ void Network::sketch(std::span<const RowId> changed, GraphRuns& runs) {
   for (const Bundle& bundle : partitioner_.sort(router_, store_, changed, runs)) {
     Trigger& trigger = *bundle.route.trigger;
     const auto changeOf = [&](Arrival arrival) { return bundle.route.changeOf(store_[arrival.row], arrival.channels); };
-    if (trigger.isWatch || trigger.join->level > 0) {
+    if (trigger.isWatch || trigger.level > 0) {
       for (const Arrival arrival : bundle.arrivals) {
         if (const Count count = changeOf(arrival); count != 0) activate(trigger, arrival.row, count);
       }

@@ -10,24 +10,31 @@ namespace weir::engine {
 
 class Join;
 
-/// A join's interest in the changes of one of its patterns.
-struct Trigger {
-  Join* join = nullptr;
-  const CompiledAtom* pattern = nullptr;
+/// A join's interest in the changes of one of its patterns. What each change needs of it fills the first cache line.
+struct alignas(kCacheLine) Trigger {
+  Trigger(Join& owner, const CompiledAtom& watched, unsigned ownersLevel)
+      : join(&owner), level(ownersLevel), isOnStore(watched.node == nullptr), pattern(&watched) {}
+
+  Join* join;
   Probe* entry = nullptr;
+  const bool* wantsRemovals = nullptr;
+  unsigned level;
+  bool isOnStore;
+  bool isGate = false;
+  bool isWatch = false;
+  QuadKey key;  ///< the pattern's constants, less its predicate
+
+  const CompiledAtom* pattern;
+  /// An earlier pattern's memory. If a round leaves none of its rows unchanged, this trigger finds nothing.
+  const Node* earlier = nullptr;
   /// For a pattern with a variable predicate or class: an earlier pattern, such as `?p rdfs:domain ?c`, that has that
   /// variable. Quads whose predicate or class it does not have are never routed here.
   const CompiledAtom* gate = nullptr;
-  /// An earlier pattern's memory. If a round leaves none of its rows unchanged, this trigger finds nothing.
-  const Node* earlier = nullptr;
   Position gated = kPredicate;
-  bool isGate = false;
-  bool isWatch = false;
   /// The channels that the quad's graph must and must not be on. The router sees to those filters.
   ChannelSet::Bits on = 0;
   ChannelSet::Bits off = 0;
-  QuadKey key = {};  ///< the pattern's constants, less its predicate
-  std::vector<const Expr*> routed = {};
+  std::vector<const Expr*> routed;
 };
 
 /// A trigger, with what is still to be tested of a row that the router has found it for.

@@ -60,7 +60,7 @@ class Table {
   }
   RowId obtain(const Id* cells);
   /// The counts of a row, which is listed among the changes.
-  Counts& change(RowId row) {
+  [[gnu::always_inline]] Counts& change(RowId row) {
     if (!std::exchange(counts_[row].isListed, true)) changed_.push_back(row);
     return counts_[row];
   }

@@ -48,9 +48,8 @@ std::optional<Int128> Window::nextGain() const {
 /// Of the event that has just come to be held.
 void Window::showRows(const Entry& event, Holder& holder) {
   constexpr std::size_t kAhead = 16;
-  constexpr std::size_t kCached = std::size_t{1} << 16U;
   for (const std::size_t end = heldRows_ + event.rows; heldRows_ < end; ++heldRows_) {
-    if (heldRows_ > kCached && heldRows_ + kAhead < rows_.size()) {
+    if (heldRows_ + kAhead < rows_.size()) {
       if (const Triple& later = rows_[heldRows_ + kAhead].triple; shows(later[kPredicate]))
         holder.expect(quadOf(later));
     }
