@@ -67,6 +67,7 @@ void Engine::endInput() {
   state_->callCancellably([&] {
     state_->core.release();
     state_->core.review(true);
+    state_->core.reviewStream(false);
   });
 }
 

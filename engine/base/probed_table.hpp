@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "engine/base/hash.hpp"
@@ -55,32 +56,28 @@ class ProbedTable {
     std::fill_n(&slots_[0], slots_.size(), Slot{});
     size_ = 0;
   }
-  /// Drops every value that does not pass `keep`.
+  /// Drops every value that does not pass `keep`, which is also asked about 0.
   template <class Keep>
   void retain(const Keep& keep) {
     // No run of slots crosses a free one, so from there on each value can only move back, among those already seen.
     std::uint32_t at = 0;
     while (slots_[at].value != 0) ++at;
-    for (std::uint32_t left = mask_; left > 0; --left) {
-      at = (at + 1) & mask_;
-      if (slots_[at].value == 0) continue;
-      const Slot slot = std::exchange(slots_[at], {});
-      if (keep(slot.value)) {
-        locate(slot.hash, [](std::uint32_t) { return false; }) = slot;
-      } else {
-        --size_;
+    // A stretch is taken out without branches, which would be mispredicted, and what is kept of it is put back.
+    constexpr std::uint32_t kStretch = 256;
+    std::array<Slot, kStretch> kept;
+    for (std::uint32_t left = mask_; left > 0;) {
+      std::size_t count = 0;
+      for (const std::uint32_t end = left - std::min(left, kStretch); left > end; --left) {
+        at = (at + 1) & mask_;
+        const Slot slot = kept[count] = std::exchange(slots_[at], {});
+        const std::size_t isUsed = slot.value != 0 ? 1 : 0;
+        size_ -= isUsed;
+        count += isUsed & (keep(slot.value) ? 1 : 0);
       }
+      for (const Slot& slot : std::span(kept).first(count))
+        locate(slot.hash, [](std::uint32_t) { return false; }) = slot;
+      size_ += count;
     }
-  }
-  /// Makes room for `count` more values. `onSlots` is shown the memory of a new table before it is filled.
-  template <class OnSlots>
-  void reserve(std::size_t count, const OnSlots& onSlots) {
-    if (size_ + count <= limit_) return;
-    std::size_t capacity = slots_.size();
-    while (size_ + count > limitOf(capacity)) capacity *= 2;
-    PagedArray<Slot> slots(capacity);
-    onSlots(slots.bytes(0, capacity));
-    rebuild(std::move(slots), [](std::uint32_t) { return true; });
   }
   std::size_t size() const { return size_; }
   std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
@@ -97,11 +94,7 @@ class ProbedTable {
   }
   template <class Keep>
   [[gnu::noinline]] void rebuild(std::size_t capacity, const Keep& keep) {
-    rebuild(PagedArray<Slot>(capacity), keep);
-  }
-  template <class Keep>
-  void rebuild(PagedArray<Slot> slots, const Keep& keep) {
-    PagedArray<Slot> old = std::exchange(slots_, std::move(slots));
+    PagedArray<Slot> old = std::exchange(slots_, PagedArray<Slot>(capacity));
     mask_ = static_cast<std::uint32_t>(slots_.size() - 1);
     limit_ = limitOf(slots_.size());
     size_ = 0;

@@ -52,7 +52,7 @@ void Batch::process(const std::function<void(const Unit&)>& afterEach) {
     if (unit.deletes) {
       engine_.applyPatch(std::move(*unit.deletes), std::move(unit.quads));
     } else {
-      engine_.diagnostics_.noteUnit(unit.quads, unitPolicy_->isBackground);
+      engine_.noteQuads(unit.quads, unitPolicy_->isBackground);
       engine_.runtime_.submit(unit.quads, unitPolicy_, unit.place);
     }
     unit.quads = std::vector<Quad>();

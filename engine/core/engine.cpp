@@ -124,9 +124,14 @@ void Engine::sayAll(const std::vector<std::string>& messages) {
   for (const std::string& message : messages) say(message);
 }
 
+void Engine::noteQuads(std::span<const Quad> quads, bool isBackground) {
+  diagnostics_.noteUnit(quads, isBackground);
+  stream_.noteGraphs(quads, isBackground);
+}
+
 void Engine::noteUnit(std::span<const Quad> quads, const InputOptions& input, const std::string& name) {
   if (quads.empty()) return;
-  diagnostics_.noteUnit(quads, input.isBackground);
+  noteQuads(quads, input.isBackground);
   if (stream_.noteUnit(quads, input)) sayAll(stream_.ofLongStream(name, input));
 }
 

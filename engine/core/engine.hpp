@@ -226,6 +226,7 @@ class Engine final : private Observer, private Outside {
   void screen(std::span<const Quad> quads, const std::vector<Quad>* deletes, const UnitPolicy& policy,
               const parser::Place& place);
   /// For the warnings about an input's units.
+  void noteQuads(std::span<const Quad> quads, bool isBackground);
   void noteUnit(std::span<const Quad> quads, const InputOptions& input, const std::string& name);
   void applyPatch(std::vector<Quad> deletes, std::vector<Quad> inserts);
   void tellTime();

@@ -67,7 +67,7 @@ void Engine::push(std::vector<Quad>& quads, const InputOptions& input, const std
   adopt(input);
   const std::shared_ptr<const UnitPolicy> policy = unitPolicyOf(input);
   if (screensUnits()) screen(quads, nullptr, *policy, {name});
-  diagnostics_.noteUnit(quads, input.isBackground);
+  noteQuads(quads, input.isBackground);
   runtime_.submit(quads, policy, {name});
 }
 
@@ -79,7 +79,7 @@ void Engine::screen(std::span<const Quad> quads, const std::vector<Quad>* delete
 }
 
 void Engine::applyPatch(std::vector<Quad> deletes, std::vector<Quad> inserts) {
-  diagnostics_.noteUnit(inserts, true);
+  noteQuads(inserts, true);
   runtime_.patch(std::move(deletes), std::move(inserts));
 }
 

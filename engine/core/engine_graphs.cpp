@@ -67,7 +67,7 @@ void Engine::writeGraph(const std::string& graph, std::unique_ptr<parser::PieceR
     const GraphContent kept(inserts.begin(), inserts.end());
     std::erase_if(deletes, [&](const Quad& quad) { return kept.contains(quad); });
   }
-  diagnostics_.noteUnit(inserts, true);
+  noteQuads(inserts, true);
   runtime_.change(std::move(deletes), std::move(inserts));
 }
 

@@ -162,7 +162,7 @@ void Input::process() {
 
 void Input::check() {
   if (!quads().empty()) {
-    engine_.diagnostics_.noteUnit(quads(), options_.isBackground);
+    engine_.noteQuads(quads(), options_.isBackground);
     engine_.stream_.noteUnit(quads(), options_);
     if (!options_.isBackground) engine_.runtime_.timeline.noteMissed(quads(), unitPolicy_->channel, time().has_value());
   }

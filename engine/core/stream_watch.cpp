@@ -9,20 +9,24 @@ namespace {
 
 constexpr std::uint64_t kLongStream = 10000;
 
+bool isDefault(const Quad& quad) { return quad[kGraph] == id::kDefaultGraph; }
+
 std::string growthWarning() {
   return fmt::format("warning: the store keeps growing, because nothing removes events; {}", kGrowthAdvice);
 }
 
 }  // namespace
 
+void StreamWatch::noteGraphs(std::span<const Quad> quads, bool isBackground) {
+  hasDefaultGraph_ = hasDefaultGraph_ || std::ranges::any_of(quads, isDefault);
+  hasNamedGraph_ = hasNamedGraph_ || !std::ranges::all_of(quads, isDefault);
+  if (!hasNamedGraph_ && !isBackground && !quads.empty()) ++unnamed_;
+}
+
 bool StreamWatch::noteUnit(std::span<const Quad> quads, const InputOptions& options) {
   assert(!quads.empty());
-  const auto isDefault = [](const Quad& quad) { return quad[kGraph] == id::kDefaultGraph; };
-  hasDefaultGraph_ = hasDefaultGraph_ || std::any_of(quads.begin(), quads.end(), isDefault);
-  hasNamedGraph_ = hasNamedGraph_ || !std::all_of(quads.begin(), quads.end(), isDefault);
   // Statements that stay may be the static data before the events.
-  if (!hasNamedGraph_ && !options.isBackground)
-    return ++unnamed_ == kLongStream && options.policy.has(Policy::Operation::Remove);
+  if (!hasNamedGraph_) return unnamed_ == kLongStream && options.policy.has(Policy::Operation::Remove);
   if (isDefault(quads[0])) return false;
   if (options.unit == UnitKind::Document || !options.graph.empty()) return false;
   const bool stays = !options.policy.has(Policy::Operation::Remove) && !options.retiresUnits();

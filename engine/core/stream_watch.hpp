@@ -12,7 +12,9 @@ class StreamWatch {
  public:
   StreamWatch(const Runtime& runtime, Lint& lint) : runtime_(runtime), lint_(lint) {}
 
-  /// Returns true once, when the stream has become long enough for ofLongStream().
+  /// For all data, by whatever way it comes.
+  void noteGraphs(std::span<const Quad> quads, bool isBackground);
+  /// After that, for a unit of an input. Returns true once, when the stream has become long enough for ofLongStream().
   bool noteUnit(std::span<const Quad> quads, const InputOptions& options);
 
   /// These give warnings.

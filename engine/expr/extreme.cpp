@@ -20,6 +20,7 @@ class Extreme final : public Accumulator {
       errors_ += count;
       return;
     }
+    ++unseen_;
     if (changes_.size() <= kSearched && merge(term, count)) return;
     if (changes_.size() == kSearched) changes_.reserve(kFew / 2);
     changes_.push_back(changeOf(term, count));
@@ -27,9 +28,15 @@ class Extreme final : public Accumulator {
   }
 
   Value result(Room& /*room*/) const override {
+    const Dictionary& terms = *isWorse_.isLower.terms;
+    // After many changes, a look at each value costs less than a heap that the next many will undo.
+    if (std::exchange(unseen_, 0) * kShareToScan > changes_.size()) {
+      if (std::ranges::any_of(changes_, [](const Change& change) { return change.count < 0; })) cancelAll();
+      return changes_.empty() ? Value{} : terms[std::ranges::max_element(changes_, isWorse_)->term];
+    }
     while (heaped_ < changes_.size()) push();
     cancelAtTop();
-    return changes_.empty() ? Value{} : (*isWorse_.isLower.terms)[changes_.front().term];
+    return changes_.empty() ? Value{} : terms[changes_.front().term];
   }
 
   void mark(Marks& marks) const override {
@@ -45,6 +52,7 @@ class Extreme final : public Accumulator {
 
  private:
   static constexpr std::size_t kSearched = 4;
+  static constexpr std::size_t kShareToScan = 4;
   static constexpr std::size_t kFew = 64;
   static constexpr std::size_t kGrowth = 3;
 
@@ -102,7 +110,7 @@ class Extreme final : public Accumulator {
       push();
     }
   }
-  void cancelAll() {
+  void cancelAll() const {
     boost::unordered_flat_map<Id, std::int64_t> counts(changes_.size());
     for (const Change& change : changes_) counts[change.term] += change.count;
     for (Change& change : changes_) change.count = std::exchange(counts[change.term], 0);
@@ -114,7 +122,8 @@ class Extreme final : public Accumulator {
   IsWorse isWorse_;
   mutable boost::container::small_vector<Change, 1> changes_;
   mutable std::size_t heaped_ = 0;  ///< the first changes, which form the heap
-  std::size_t mostChanges_ = kFew;
+  mutable std::size_t unseen_ = 0;  ///< the changes since the last result
+  mutable std::size_t mostChanges_ = kFew;
   std::int64_t errors_ = 0;
 };
 

@@ -166,7 +166,9 @@ std::vector<std::string> Lint::read(const RuleFile& file, bool isStanding) {
     });
     const bool needsDefault = use.reads.contains(defaultGraph) && !(hasAlternatives && use.reads.size() > 1);
     if (needsDefault && readersOfDefault_.size() < kMostWarnings) readersOfDefault_.push_back(suspect);
-    const auto isNamed = [&](const Channel& channel) { return channel != defaultGraph; };
+    const auto isNamed = [](const Channel& channel) {
+      return channel.kind == Channel::Kind::Named || channel.kind == Channel::Kind::Prefix;
+    };
     writesNamed_ = writesNamed_ || rule.managesGraphs() || std::ranges::any_of(use.inserts, isNamed);
     if (needsNamedGraph(rule.query.where) && rule.dataset.windows.empty() && readersOfNamed_.size() < kMostWarnings)
       readersOfNamed_.push_back(suspect);

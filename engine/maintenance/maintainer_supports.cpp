@@ -198,8 +198,9 @@ void Maintainer::conclude(JoinBatch& batch) {
       batch.conclusions, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad); },
       [&](Conclusion& next) { next.row = store_.prefetchRow(next.quad, next.hash); },
       [&](Conclusion& next) {
-        if (next.row != 0 && !QuadKey(next.quad, kWholeQuad).matches(store_[next.row].quad))
-          next.row = store_.find(next.quad);
+        const bool isSure = next.row == 0 ? next.quad[kGraph] == id::kDefaultGraph
+                                          : QuadKey(next.quad, kWholeQuad).matches(store_[next.row].quad);
+        if (!isSure) next.row = store_.find(next.quad);
         if (!confirm(store_[next.row], next)) *open++ = next;
       });
   batch.conclusions.truncate(open - batch.conclusions.begin());

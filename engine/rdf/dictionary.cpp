@@ -164,7 +164,6 @@ void Dictionary::release(Id id) {
     pool_.release(const_cast<char*>(value.data), value.size);
   }
   value = {};
-  if (!kIsChecked) free_.push_back(id);
 }
 
 Root::Root(Dictionary& terms) { terms.roots_.push_back(*this); }
@@ -203,6 +202,7 @@ void Dictionary::sweepYoung(Marks& marks) {
     } else {
       table_.erase(hash, id);
       release(id);
+      if (!kIsChecked) free_.push_back(id);
     }
   }
 }
@@ -216,7 +216,15 @@ void Dictionary::sweepAll(Marks& marks) {
   table_.retain([&](Id id) { return marks.has(id); });
   const IdSet going = isUsed_ - marks.marked_;
   const std::size_t wereFree = free_.size();
-  for (std::size_t id = going.find_first(); id != IdSet::npos; id = going.find_next(id)) release(static_cast<Id>(id));
+  for (std::size_t id = going.find_first(); id != IdSet::npos; id = going.find_next(id))
+    free_.push_back(static_cast<Id>(id));
+  constexpr std::size_t kAhead = 8;
+  for (std::size_t i = wereFree; i < free_.size(); ++i) {
+    if (i + 2 * kAhead < free_.size()) prefetchLine(&values_[free_[i + 2 * kAhead]]);
+    if (i + kAhead < free_.size()) prefetchLine(values_[free_[i + kAhead]].data);
+    release(free_[i]);
+  }
+  if (kIsChecked) free_.resize(wereFree);
   std::reverse(free_.begin() + static_cast<std::ptrdiff_t>(wereFree), free_.end());
 }
 

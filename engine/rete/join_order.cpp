@@ -219,7 +219,8 @@ void JoinOrder::complete(Probe& probe) {
   probe.next = &state(isDone);
   probe.isLast = probe.next->probes.empty();
   for (const Probe* next : probe.next->probes) {
-    const bool isWhole = next->isPlain && next->known.size() == fixedWidth(*next->pattern);
+    const bool isWhole =
+        next->isPlain && next->space == Space::Default && next->known.size() == fixedWidth(*next->pattern);
     if (isWhole && probe.isPlain && probe.tests.empty() && probe.sieve == nullptr) probe.sieve = next;
   }
 }

@@ -348,7 +348,7 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, co
   std::size_t size = 0;
   const auto takeWaiting = [&]() __attribute__((noinline)) {
     for (const auto [hash, row] : std::span(waiting).first(std::exchange(size, 0))) {
-      store_.mayHave(sieve.space, hash) ? takeQuad(reading, row, count, rank) : void(++examined);
+      store_.mayHave(hash) ? takeQuad(reading, row, count, rank) : void(++examined);
     }
   };
   store_.forEach(
@@ -356,7 +356,7 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, co
         const Row& found = store_[row];
         if (!found.has(reading.needed) || !reading.key.matches(found.quad)) return void(++examined);
         bind(reading.slots, found.quad);
-        waiting[size++] = {store_.prefetch(sieve.space, quadOf(sieve)), row};
+        waiting[size++] = {store_.prefetch(Space::Default, quadOf(sieve)), row};
         if (size == kTogether) takeWaiting();
       });
   takeWaiting();

@@ -198,9 +198,7 @@ void Network::propagate(std::span<const RowId> changed) {
   constexpr std::size_t kFewestBatched = 256;
   constexpr std::size_t kMostBatched = 4096;
   GraphRuns runs(changed, view() == View::Ordinary, store_, router_.channels);
-  // Ordinary rules have no conclusions to share the cost of, so sorting their rows pays only in a larger round.
-  const bool isLarge = view() != View::Ordinary || changed.size() >= 2 * kMostBatched;
-  while (isLarge && changed.size() >= kFewestBatched) {
+  while (changed.size() >= kFewestBatched) {
     const std::size_t count = std::min(changed.size(), kMostBatched);
     sketch(changed.first(count), runs);
     runBatches();

@@ -238,7 +238,7 @@ void Runtime::add(bool isLate) {
       unit_.stamp.time ? timeline.stamps.expiryOf(quads, *unit_.stamp.time) : std::nullopt;
   const bool hasEvents = unit_.stamp.time && !isLate && timeline.wantsEvents();
   std::vector<Quad> derived = hasEvents ? timeline.entailmentsOf(quads) : std::vector<Quad>();
-  if (!quads.empty()) database.store.reserve(quads.back(), quads.size());
+  if (!quads.empty()) database.store.reserve(database.store.spaceOf(quads.back()[kGraph]), quads.size());
   const std::size_t skipped = assertUnit(deadline);
   database.guard.allow(database.store.size() + skipped);
   if (hasEvents) {

@@ -16,7 +16,10 @@ template <class Visit>
 }  // namespace
 
 Store::Store(const Dictionary& terms) : terms_(terms) {
-  for (unsigned space = 0; space < kSpaces; ++space) whole_[space].space = static_cast<Space>(space);
+  for (unsigned space = 0; space < kSpaces; ++space) {
+    whole_[space].space = static_cast<Space>(space);
+    whole_[space].key = kWholeQuad;
+  }
 }
 
 PredicateTable& Store::makePredicateTable(Id predicate, Space space) {
@@ -24,6 +27,7 @@ PredicateTable& Store::makePredicateTable(Id predicate, Space space) {
       *predicateTables_[static_cast<unsigned>(space)].emplace_back(std::make_unique<PredicateTable>());
   predicateTable.predicate = predicate;
   predicateTable.space = space;
+  if (space == Space::Default) predicateTable.key = kWithoutObject;
   predicateTable.flags = flag::in(space) | (terms_[predicate].isWorking ? 0 : flag::kPlain);
   byPredicate_.cover(slotOf(predicate, space) + 1);
   byPredicate_[slotOf(predicate, space)].predicateTable = &predicateTable;
@@ -101,24 +105,58 @@ void Store::rehash(Space space, std::size_t count) {
     entry = std::exchange(waiting[next++ % kAhead], entry);
     if (entry.value != 0) primary.insert(entry.hash, entry.value);
   };
-  scan(whole(space), [&](RowId row) { enter({prefetch(space, rows_[row].quad), row}); });
+  for (const auto& predicateTable : predicateTables_[static_cast<unsigned>(space)]) {
+    if (predicateTable->key == PredicateTable::kUnhashed) continue;
+    scanExtents(*predicateTable, [&](RowId row) {
+      const Hash hash = QuadKey(rows_[row].quad, predicateTable->key).hash();
+      primary.prefetch(hash);
+      enter({hash, row});
+    });
+  }
   for (std::size_t i = 0; i < kAhead; ++i) enter({});
 }
 
-inline void Store::moveToWideKey(RowId row) {
+/// If the index is full, the caller makes it anew.
+inline void Store::moveToWideKey(RowId row, Mask from) {
   BucketSet& primary = primaryOf(rows_[row].space());
-  primary.erase(QuadKey(rows_[row].quad, kWithoutObject).hash(), row);
-  primary.insert(QuadKey(rows_[row].quad, kWholeQuad).hash(), row);
+  if (from != PredicateTable::kUnhashed) primary.erase(QuadKey(rows_[row].quad, from).hash(), row);
+  if (primary.size() < primary.limit()) primary.insert(QuadKey(rows_[row].quad, kWholeQuad).hash(), row);
 }
 
 [[gnu::noinline]] void Store::widenKey(PredicateTable& predicateTable, bool isStaging) {
-  predicateTable.key = kWholeQuad;
-  scanExtents(predicateTable, [&](RowId row) { isStaging ? toMove_.push_back(row) : moveToWideKey(row); });
+  if (!isStaging && predicateTable.key == PredicateTable::kUnhashed) reserve(predicateTable.space, kFewRows);
+  const Mask from = std::exchange(predicateTable.key, kWholeQuad);
+  scanExtents(predicateTable,
+              [&](RowId row) { isStaging ? void(toMove_.emplace_back(row, from)) : moveToWideKey(row, from); });
+}
+
+[[gnu::noinline]] void Store::startHashing(PredicateTable& predicateTable) {
+  bool hasTwoObjects = false;
+  scanExtents(predicateTable, [&](RowId row) {
+    hasTwoObjects = hasTwoObjects || amongFew(predicateTable, QuadKey(rows_[row].quad, kWithoutObject)).count > 1;
+  });
+  reserve(predicateTable.space, kFewRows);
+  predicateTable.key = hasTwoObjects ? kWholeQuad : kWithoutObject;
+  scanExtents(predicateTable, [&](RowId row) {
+    primaryOf(predicateTable.space).insert(QuadKey(rows_[row].quad, predicateTable.key).hash(), row);
+  });
 }
 
 RowId Store::obtain(const Quad& quad) {
-  const Space space = spaceOf(quad[kGraph]);
-  PredicateTable& predicateTable = homeOf(quad[kPredicate], space);
+  PredicateTable& predicateTable = homeOf(quad[kPredicate], spaceOf(quad[kGraph]));
+  if (predicateTable.key != PredicateTable::kUnhashed) return obtainHashed(predicateTable, quad);
+  if (const RowId held = findAmongFew(predicateTable, quad); held != 0) return held;
+  if (predicateTable.size == kFewRows) {
+    startHashing(predicateTable);
+    return obtainHashed(predicateTable, quad);
+  }
+  const RowId row = allocate(predicateTable, quad);
+  index(indexesOf(predicateTable), quad, predicateTable.space, row);
+  return row;
+}
+
+[[gnu::noinline]] RowId Store::obtainHashed(PredicateTable& predicateTable, const Quad& quad) {
+  const Space space = predicateTable.space;
   QuadKey key(quad, predicateTable.key);
   if (const RowId held = findByKey(space, key); held != 0) {
     if (rows_[held].quad[kObject] == quad[kObject]) return held;
@@ -177,7 +215,7 @@ void Store::whileStaging(std::size_t most, const std::function<void()>& work) {
     staged_.close();
     stagedSet_.clear();
   });
-  for (const RowId row : std::exchange(toMove_, {})) moveToWideKey(row);
+  for (const auto& [row, from] : std::exchange(toMove_, {})) moveToWideKey(row, from);
   for (const PredicateTable& all : whole_) {
     if (all.size > primaryOf(all.space).limit()) rehash(all.space, all.size);
   }
@@ -189,7 +227,8 @@ void Store::erase(RowId row) {
   const Quad quad = rows_[row].quad;
   const Space space = rows_[row].space();
   PredicateTable& predicateTable = *predicateTableOf(quad[kPredicate], space);
-  primaryOf(space).erase(QuadKey(quad, predicateTable.key).hash(), row);
+  if (predicateTable.key != PredicateTable::kUnhashed)
+    primaryOf(space).erase(QuadKey(quad, predicateTable.key).hash(), row);
   if (space != Space::Default) --graphSizes_[quad[kGraph]];
   forEachBit(indexesOf(predicateTable),
              [&](Mask mask) { chainsOf(space, mask).erase(QuadKey(quad, mask).hash(), row); });

@@ -24,12 +24,15 @@ struct alignas(kCacheLine) PredicateTable {
     SortedIndex index;
   };
 
+  static constexpr Mask kUnhashed = 0;
+
   Id predicate = id::kUnbound;
   Space space = Space::Default;
   Flags flags = 0;  ///< of a new row
   /// What the primary index hashes its rows by. While no subject has had two objects in one graph, that leaves the
-  /// object out, and so finds a subject's row without another index.
-  Mask key = kWithoutObject;
+  /// object out, and so finds a subject's row without another index. Outside the default graph it is kUnhashed for as
+  /// long as the table has had only a few rows, which are found sooner by a look at each.
+  Mask key = kUnhashed;
   std::uint32_t size = 0;
   std::uint32_t span = 0;     ///< the rows that a scan visits, free ones included
   std::uint32_t indexed = 0;  ///< a bit for each mask that has an index
@@ -82,7 +85,9 @@ class Store {
   RowId find(const Quad& quad) const {
     const Space space = spaceOf(quad[kGraph]);
     const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
-    const RowId row = predicateTable != nullptr ? findByKey(space, QuadKey(quad, predicateTable->key)) : 0;
+    if (predicateTable == nullptr) return 0;
+    if (predicateTable->key == PredicateTable::kUnhashed) return findAmongFew(*predicateTable, quad);
+    const RowId row = findByKey(space, QuadKey(quad, predicateTable->key));
     return rows_[row].quad[kObject] == quad[kObject] ? row : 0;
   }
 
@@ -96,9 +101,8 @@ class Store {
   RowId stage(const Quad& quad);
   /// Gives `flags` to the rows that are made for a predicate from now on, outside the engine's own graphs.
   void flagNewRows(Id predicate, Flags flags);
-  /// Prepares for up to `count` new rows in graphs of the same space as this quad's.
-  void reserve(const Quad& quad, std::size_t count) {
-    const Space space = spaceOf(quad[kGraph]);
+  /// Prepares for up to `count` new rows.
+  void reserve(Space space, std::size_t count) {
     if (size(space) + count > primaryOf(space).limit()) rehash(space, size(space) + count);
   }
   /// Starts to load the quad's place in the primary index. The hash that it returns holds until the store changes.
@@ -109,11 +113,12 @@ class Store {
     return hash;
   }
   [[gnu::always_inline]] Hash prefetch(const Quad& quad) const { return prefetch(spaceOf(quad[kGraph]), quad); }
-  /// If not, the space does not have the quad with this hash. It reads no row.
-  [[gnu::always_inline]] bool mayHave(Space space, Hash hash) const {
-    return primaryOf(space).find(hash, [](RowId) { return true; }) != 0;
+  /// If not, the default graph does not have the quad with this hash. It reads no row.
+  [[gnu::always_inline]] bool mayHave(Hash hash) const {
+    return primaryOf(Space::Default).find(hash, [](RowId) { return true; }) != 0;
   }
-  /// The second stage of a prefetch: returns the row that the quad probably has. If that is 0, it has none.
+  /// The second stage of a prefetch: returns the row that the quad probably has. If that is 0 for a quad of
+  /// the default graph, it has none.
   [[gnu::always_inline]] RowId prefetchRow(const Quad& quad, Hash hash) const {
     const RowId row = primaryOf(spaceOf(quad[kGraph])).find(hash, [](RowId) { return true; });
     prefetchLine(&rows_[row].quad);
@@ -207,6 +212,13 @@ class Store {
     const std::size_t slot = slotOf(predicate, space);
     return slot < byPredicate_.size() ? byPredicate_[slot].predicateTable : nullptr;
   }
+  [[gnu::always_inline]] RowId findAmongFew(const PredicateTable& predicateTable, const Quad& quad) const {
+    const QuadKey key(quad, kWholeQuad);
+    RowId found = 0;
+    for (RowId row = predicateTable.firstRow, end = row + predicateTable.span; row < end; ++row)
+      found = key.matches(rows_[row].quad) ? row : found;
+    return found;
+  }
   [[gnu::always_inline]] Candidates amongFew(PredicateTable& predicateTable, const QuadKey& key) const {
     // Without branches, which would be mispredicted. A free row has no predicate, so it does not match.
     const RowId end = predicateTable.firstRow + predicateTable.span;
@@ -251,7 +263,9 @@ class Store {
   void index(std::uint32_t indexes, const Quad& quad, Space space, RowId row);
   /// From now on the table's key is the whole quad.
   void widenKey(PredicateTable& predicateTable, bool isStaging);
-  void moveToWideKey(RowId row);
+  void moveToWideKey(RowId row, Mask from);
+  void startHashing(PredicateTable& predicateTable);
+  RowId obtainHashed(PredicateTable& predicateTable, const Quad& quad);
   void fileStaged();
 
   struct PartitionSlot {
@@ -275,7 +289,7 @@ class Store {
   std::array<std::vector<RowId>, kExtentSizes> freeExtents_;
   SpscBuffer<Staged> staged_;
   NumberSet stagedSet_;
-  std::vector<RowId> toMove_;  ///< to a wide key, when the helper has done with the primary index
+  std::vector<std::pair<RowId, Mask>> toMove_;  ///< to a wide key, when the helper has done with the primary index
   PagedArray<std::uint32_t, Density::Sparse> graphSizes_;
   Recents<RowId> newRows_;
 };

@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include <algorithm>
+#include <map>
+
 #include "tests/random/shape_generator.hpp"
 #include "tests/support/harness.hpp"
 

@@ -134,4 +134,34 @@ TEST_CASE("a library that is loaded with -r closes the default graph") {
   CHECK(harness.query("SELECT ?x { { ?x a :B } UNION { GRAPH ?g { ?x a :B } } }") == Lines{":a"});
 }
 
+TEST_CASE("a conclusion with hundreds of derivations lasts until the last of them goes") {
+  Harness harness;
+  harness.rules("# @maintained\nINSERT { :hall a :Occupied } WHERE { ?who :in :hall }");
+  const auto guests = [](int first, int end) {
+    std::string text;
+    for (int i = first; i < end; ++i) text += ":guest" + std::to_string(i) + " :in :hall . ";
+    return text;
+  };
+  for (int round = 0; round < 2; ++round) {
+    harness.push(guests(0, 100));
+    harness.update("INSERT DATA { " + guests(100, 700) + "}");
+    harness.update("DELETE DATA { " + guests(0, 650) + "}");
+    harness.update("DELETE DATA { " + guests(650, 699) + "}");
+    CHECK(harness.holds(":hall a :Occupied"));
+    harness.update("DELETE DATA { " + guests(699, 700) + "}");
+    CHECK_FALSE(harness.holds(":hall a :Occupied"));
+  }
+}
+
+TEST_CASE("conclusions thousands of steps deep do not hold each other up in a cycle") {
+  Harness harness;
+  harness.rules("# @maintained\nINSERT { ?b a :Wet } WHERE { ?a a :Wet ; :feeds ?b }");
+  std::string pipes = ":p5000 :feeds :p4500 . ";
+  for (int i = 0; i < 5000; ++i) pipes += ":p" + std::to_string(i) + " :feeds :p" + std::to_string(i + 1) + " . ";
+  harness.update("INSERT DATA { :p0 a :Wet . " + pipes + "}");
+  CHECK(harness.query("SELECT (COUNT(*) AS ?n) { ?p a :Wet }") == Lines{"5001"});
+  harness.update("DELETE DATA { :p4400 :feeds :p4401 }");
+  CHECK(harness.query("SELECT (COUNT(*) AS ?n) { ?p a :Wet }") == Lines{"4401"});
+}
+
 }  // namespace weir::test

@@ -101,4 +101,15 @@ TEST_CASE("terms that nothing holds are freed, and those that something holds st
   CHECK(harness.push(stream) == Lines{":e29999 'kept http://example.org/e7'"});
 }
 
+TEST_CASE("the quads of an event that no rule reads come and go like the others") {
+  Harness harness({"--rdf-operations=event"});
+  harness.rules("INSERT { GRAPH ?g { ?s :seen true ; :kept true } } WHERE { GRAPH ?g { ?s :value ?v } }");
+  harness.push(":e1 { :r1 :value 1 ; :seen true ; :note 'a' }");
+  CHECK(harness.query("SELECT ?p { GRAPH ?g { ?s ?p ?o } }") == Lines{":kept"});
+  harness.rules("SELECT ?n { GRAPH ?g { ?s :note ?n } }", "later");
+  CHECK(harness.push(":e2 { :r2 :note 'b' }") == Lines{"'b'"});
+  harness.rules("SELECT ?p { GRAPH :e3 { ?s ?p ?o } }", "any");
+  CHECK(harness.push(":e3 { :r3 :other 1 }") == Lines{":other"});
+}
+
 }  // namespace weir::test

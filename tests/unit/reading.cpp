@@ -98,4 +98,13 @@ TEST_CASE("RDF/XML cannot read other files") {
   CHECK(harness.query("SELECT ?o { ?s a :Thing ; :p ?o }") == Lines{"'mine'"});
 }
 
+TEST_CASE("a prefix means what it was last declared as, and a name ends where the grammar says") {
+  Harness harness;
+  harness.push(
+      "PREFIX a: <http://example.org/x> PREFIX aVeryLongPrefix: <http://example.org/z> a:1 :p a:, a:b.c, a:d:e, "
+      "aVeryLongPrefix:f ; :p a:g. PREFIX a: <http://example.org/y> a:1 :p a:h .");
+  CHECK(harness.query("SELECT ?s ?o { ?s :p ?o }").sorted() ==
+        Lines{":x1 :x", ":x1 :xb.c", ":x1 :xd:e", ":x1 :xg", ":x1 :zf", ":y1 :yh"});
+}
+
 }  // namespace weir::test

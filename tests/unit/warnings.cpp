@@ -124,4 +124,17 @@ TEST_CASE("rules that are right get no warning, even if they never match") {
   }
 }
 
+TEST_CASE("a rule that needs a named graph is warned of when all the input is in the default graph") {
+  const std::string rows = ":r1 :value 21 .";
+  checkWarning(warningsOf("SELECT ?v { GRAPH ?g { ?r :value ?v } }", rows), "rules:2:1", "leave out GRAPH");
+  CHECK(warningsOf("SELECT ?v { GRAPH ?g { ?r :value ?v } }", rows + " :g { :r2 :value 22 }").empty());
+  CHECK(warningsOf("SELECT ?v { { GRAPH ?g { ?r :value ?v } } UNION { ?r :value ?v } }", rows).empty());
+  CHECK(warningsOf("SELECT ?v { ?r :value ?v FILTER NOT EXISTS { GRAPH ?g { ?r :value ?v } } }", rows).empty());
+  CHECK(
+      warningsOf(
+          "INSERT { GRAPH :seen { ?r :value ?v } } WHERE { ?r :value ?v } ; SELECT * { GRAPH :seen { ?r :value ?v } }",
+          rows)
+          .empty());
+}
+
 }  // namespace weir::test
