@@ -21,15 +21,20 @@ function(weir_settings target)
   endif()
 endfunction()
 
-# weir_layer(NAME [USES layer...] [LIBRARIES target...]) makes the library weir_NAME of the current folder.
+# weir_layer(NAME [HOT] [USES layer...] [LIBRARIES target...]) makes the library weir_NAME of the current folder.
 # A layer's include path holds a link to its own folder and to those of the layers it uses, and to no other, so an
-# include that points the wrong way does not compile.
+# include that points the wrong way does not compile. Each event passes through the HOT layers.
 function(weir_layer name)
-  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(LAYER "HOT" "" "USES;LIBRARIES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(weir_${name} STATIC ${sources})
   weir_settings(weir_${name})
+  if(LAYER_HOT)
+    # In a unit as large as a layer, g++ runs out of its allowance for inlining before it has come to every push_back.
+    target_compile_options(weir_${name} PRIVATE
+      $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300 --param=max-inline-insns-auto=40 --param=max-inline-insns-single=150>)
+  endif()
   set_target_properties(weir_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                 VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD_BATCH_SIZE 0)
 

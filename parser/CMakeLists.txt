@@ -1,1 +1,1 @@
-weir_layer(parser LIBRARIES Boost::headers fmt::fmt)
+weir_layer(parser HOT LIBRARIES Boost::headers fmt::fmt)

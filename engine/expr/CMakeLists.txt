@@ -1,1 +1,1 @@
-weir_layer(expr USES rdf LIBRARIES PkgConfig::weir_text)
+weir_layer(expr HOT USES rdf LIBRARIES PkgConfig::weir_text)

@@ -1,1 +1,1 @@
-weir_layer(rdf USES base LIBRARIES cctz::cctz PkgConfig::weir_geometry)
+weir_layer(rdf HOT USES base LIBRARIES cctz::cctz PkgConfig::weir_geometry)

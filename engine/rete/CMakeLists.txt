@@ -1,1 +1,1 @@
-weir_layer(rete USES plan)
+weir_layer(rete HOT USES plan)

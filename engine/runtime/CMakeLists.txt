@@ -1,1 +1,1 @@
-weir_layer(runtime USES maintenance time)
+weir_layer(runtime HOT USES maintenance time)

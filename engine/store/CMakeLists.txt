@@ -1,1 +1,1 @@
-weir_layer(store USES rdf)
+weir_layer(store HOT USES rdf)

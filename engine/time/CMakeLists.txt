@@ -1,1 +1,1 @@
-weir_layer(time USES rete ruleset)
+weir_layer(time HOT USES rete ruleset)

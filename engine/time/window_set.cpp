@@ -73,7 +73,6 @@ WindowSet::WindowSet(TimedStore& database)
     : database_(database), streamProperty_(database.terms.iri(parser::iri::kPlayStream)) {}
 
 RowId WindowSet::hold(const Quad& quad) {
-  prefetchLine(&database_.terms[quad[kObject]].whole);
   const RowId row = database_.store.obtain(quad);
   holders_.cover(std::size_t{row} + 1);
   if (holders_[row]++ == 0) database_.assertRow(row);
@@ -83,7 +82,6 @@ RowId WindowSet::hold(const Quad& quad) {
 void WindowSet::release(RowId row) {
   assert(holders_[row] > 0);
   if (--holders_[row] > 0) return;
-  prefetchLine(&database_.terms[database_.store[row].quad[kObject]].whole);
   expect(database_.store[row].quad);
   database_.retract(row);
   if (stamps_.empty()) return;
