@@ -13,6 +13,7 @@ void Diagnostics::watch(const RuleFile& file) {
     names_.watch(rule, file);
     events_.watch(rule, file);
     geometries_.watch(rule, file);
+    shapes_.watch(rule, file);
   }
 }
 

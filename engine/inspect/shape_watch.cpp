@@ -8,13 +8,13 @@ namespace weir::engine {
 void ShapeWatch::watch(const RuleFile& file) {
   hasHadShapes_ = hasHadShapes_ || file.shapes;
   if (file.shapes && !file.rules.empty()) shapes_[file.name] = file.shapes->name;
-  if (!file.isUsers()) return;
-  for (const ast::Rule& rule : file.rules) {
-    ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
-      if (pattern.term.text == parser::iri::kViolations)
-        readers_.try_emplace(file.name, Origin{file.source, pattern.term.span});
-    });
-  }
+}
+
+void ShapeWatch::watch(const ast::Rule& rule, const RuleFile& file) {
+  ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
+    if (pattern.term.text == parser::iri::kViolations)
+      readers_.try_emplace(file.name, Origin{file.source, pattern.term.span});
+  });
 }
 
 void ShapeWatch::forget(const std::string& file) {

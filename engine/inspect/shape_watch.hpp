@@ -10,6 +10,8 @@ class ShapeWatch {
   explicit ShapeWatch(const Runtime& runtime) : runtime_(runtime) {}
 
   void watch(const RuleFile& file);
+  /// For each rule of a user's file.
+  void watch(const ast::Rule& rule, const RuleFile& file);
   void forget(const std::string& file);
   /// At the end of the input. Each warning is given once.
   std::vector<std::string> review();

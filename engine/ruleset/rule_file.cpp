@@ -5,6 +5,14 @@
 #include "engine/plan/translator.hpp"
 
 namespace weir::engine {
+namespace {
+
+bool isTimed(const ast::Rule& rule) {
+  return !rule.dataset.windows.empty() || countEventPatterns(rule.query) > 0 || readsClock(rule) ||
+         !rule.annotations.hold.isNone();
+}
+
+}  // namespace
 
 RuleInfo RuleInfo::of(const ast::Rule& rule) {
   RuleInfo info{rule.annotations.name,
@@ -28,7 +36,7 @@ RuleFile RuleFile::parse(std::string text, std::string name, const parser::Optio
   RuleFile file{
       std::make_shared<parser::SourceText>(parser::SourceText{options.name, std::move(text)}), {}, std::move(name)};
   parser::RuleParser parser(*file.source, options, language);
-  while (parser.next(file.rules.emplace_back())) continue;
+  while (parser.next(file.rules.emplace_back())) file.mayUseTime = file.mayUseTime || isTimed(file.rules.back());
   file.rules.pop_back();
   for (std::size_t place = 0; place < file.rules.size(); ++place) {
     if (std::string& own = file.rules[place].annotations.name; own.empty()) own = file.defaultNameAt(place);
@@ -52,11 +60,6 @@ bool readsClock(const ast::Rule& rule) {
   return reads;
 }
 
-bool RuleFile::usesTime() const {
-  return std::any_of(rules.begin(), rules.end(), [](const ast::Rule& rule) {
-    return !rule.dataset.windows.empty() || countEventPatterns(rule.query) > 0 || readsClock(rule) ||
-           !rule.annotations.hold.isNone();
-  });
-}
+bool RuleFile::usesTime() const { return mayUseTime && std::ranges::any_of(rules, isTimed); }
 
 }  // namespace weir::engine

@@ -37,6 +37,7 @@ struct RuleFile {
   bool isBuiltIn = false;       ///< weir has written it, so the user gets no warnings about it
   bool ownsWindows = false;     ///< it has seen other events than the rules that have windows like its own
   bool reportsChanges = false;  ///< whatever --changes says
+  bool mayUseTime = false;      ///< some rule did as it was parsed, though it may have been taken out since
 
   /// Throws SyntaxError.
   static RuleFile parse(std::string text, std::string name, const parser::Options& options, parser::Language language);

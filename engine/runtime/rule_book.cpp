@@ -104,9 +104,13 @@ RuleBook::PlannedFile RuleBook::plan(const RuleFile& file, const PassObserver& o
     }
   };
   PlannedFile planned;
-  addReaders(false);
-  if (!file.isLibrary) addReaders(true);
+  // Only a maintained rule needs to know its readers in advance, and each pass over a large file misses the cache.
+  const bool isOrdinary =
+      std::ranges::none_of(file.rules, [&](const ast::Rule& syntax) { return isMaintained(syntax, file); });
+  if (!isOrdinary) addReaders(false);
+  if (!isOrdinary && !file.isLibrary) addReaders(true);
   for (const ast::Rule& syntax : file.rules) {
+    if (isOrdinary) database_.addReaders(Readership::of(syntax));
     if (isMaintained(syntax, file)) {
       planned.maintained.push_back(planMaintainedRule(syntax, file, onPass));
     } else {

@@ -126,7 +126,7 @@ class Store {
     return row;
   }
 
-  /// In the default space, `mask` leaves the graph out and `quad` has it.
+  /// In the default space, `mask` leaves the graph out.
   [[gnu::always_inline]] Candidates candidates(Space space, Mask mask, const Quad& quad) {
     return candidates(space, mask, quad, QuadKey(quad, mask));
   }
@@ -138,7 +138,9 @@ class Store {
       return amongFew(*predicateTable, key);
     if (const Mask known = space == Space::Default ? mask | bitOf(kGraph) : mask;
         (known & predicateTable->key) == predicateTable->key) {
-      const RowId row = findByKey(space, QuadKey(quad, predicateTable->key));
+      const Id graph = space == Space::Default ? Id{id::kDefaultGraph} : quad[kGraph];
+      const Quad sought{quad[kSubject], quad[kPredicate], quad[kObject], graph};
+      const RowId row = findByKey(space, QuadKey(sought, predicateTable->key));
       return row != 0 && key.matches(rows_[row].quad) ? Candidates{1, row} : Candidates{};
     }
     if ((predicateTable->indexed & bitOf(mask)) == 0) return {predicateTable->size, 0, nullptr, predicateTable};

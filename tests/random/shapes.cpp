@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include <set>
-
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "tests/random/shape_generator.hpp"
 #include "tests/support/harness.hpp"

@@ -54,7 +54,9 @@ class ModelledStore {
           dice_.oneIn(2) ? engine::kWithoutObject : dice_.below(8) | engine::bitOf(engine::kGraph);
       const engine::QuadKey key(quad, mask);
       std::ptrdiff_t found = 0;
-      store_.match(store_.spaceOf(quad[engine::kGraph]), mask, quad, [&](engine::RowId) { ++found; });
+      // The default space needs no graph's name.
+      const Quad asked{quad[0], quad[1], quad[2], quad[3] == engine::id::kDefaultGraph ? quad[0] : quad[3]};
+      store_.match(store_.spaceOf(quad[engine::kGraph]), mask, asked, [&](engine::RowId) { ++found; });
       REQUIRE(found == std::ranges::count_if(rows_, [&](const auto& entry) { return key.matches(entry.first); }));
     }
   }
