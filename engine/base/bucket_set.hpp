@@ -22,7 +22,9 @@ class BucketSet {
  public:
   /// With room for at least `count` numbers.
   explicit BucketSet(std::size_t count = 0)
-      : count_(static_cast<std::uint32_t>(count / loadOf(count) + 1)), buckets_(count_), limit_(count_ * loadOf(count)) {}
+      : count_(static_cast<std::uint32_t>(count / loadOf(count) + 1)),
+        buckets_(count_),
+        limit_(count_ * loadOf(count)) {}
 
   std::size_t size() const { return size_; }
   std::size_t limit() const { return limit_; }

@@ -22,7 +22,8 @@ std::size_t mappedSize(std::size_t size) {
 
 void* growZeroed(void* block, std::size_t before, std::size_t after, Density density) {
   if (after < kMapped) {
-    auto* grown = static_cast<char*>(std::aligned_alloc(kCacheLine, (after + kCacheLine - 1) / kCacheLine * kCacheLine));
+    auto* grown =
+        static_cast<char*>(std::aligned_alloc(kCacheLine, (after + kCacheLine - 1) / kCacheLine * kCacheLine));
     if (grown == nullptr) throw std::bad_alloc();
     if (before > 0) std::memcpy(grown, block, before);
     std::free(block);

@@ -16,8 +16,8 @@ struct TimeTerms {
   void mark(Marks& marks) const { marks.addAll(std::array{name, time, start, end, part}); }
 
   Id event = id::kEvent;  ///< holds the triples of the event that is being matched
-  Id facts = id::kFacts;  ///< holds (event, name, its graph), (event, time, its time), and (a window's graph, start or end, the
-             ///< bound)
+  /// Holds (event, name, its graph), (event, time, its time), and (a window's graph, start or end, the bound).
+  Id facts = id::kFacts;
   Id name;
   Id time;
   Id start;

@@ -7,7 +7,8 @@ void DeltaPartitioner::open(Router::List& list) {
   buckets_.push_back({list.routes, 0, 0});
 }
 
-std::span<const Bundle> DeltaPartitioner::sort(Router& router, const Store& store, std::span<const RowId> changed, GraphRuns& runs) {
+std::span<const Bundle> DeltaPartitioner::sort(Router& router, const Store& store, std::span<const RowId> changed,
+                                               GraphRuns& runs) {
   buckets_.clear();
   members_.clear();
   for (const RowId& row : changed) {
