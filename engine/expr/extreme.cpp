@@ -114,7 +114,8 @@ class Extreme final : public Accumulator {
     boost::unordered_flat_map<Id, std::int64_t> counts(changes_.size());
     for (const Change& change : changes_) counts[change.term] += change.count;
     for (Change& change : changes_) change.count = std::exchange(counts[change.term], 0);
-    changes_.erase(std::ranges::remove(changes_, 0, &Change::count).begin(), changes_.end());
+    const auto isCancelled = [](const Change& change) { return change.count == 0; };
+    changes_.erase(std::remove_if(changes_.begin(), changes_.end(), isCancelled), changes_.end());
     mostChanges_ = kFew + kGrowth * changes_.size();
     heaped_ = 0;
   }
