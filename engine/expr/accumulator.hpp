@@ -14,6 +14,9 @@ struct Aggregate {
   Op op = Op::Count;
   bool distinct = false;
   std::string parameter;  ///< the separator of GROUP_CONCAT, or the fraction of a percentile
+
+  /// Whether its state has the values themselves, and not only their count and sum.
+  bool keepsValues() const { return distinct || (op != Op::Count && op != Op::Sum && op != Op::Avg); }
 };
 
 /// The state of one aggregate in one group (https://www.w3.org/TR/sparql11-query/#aggregateAlgebra).

@@ -12,7 +12,8 @@ class GroupNode final : public Node {
   GroupNode(Network& network, const operation::Group& group)
       : Node(network, group.keys + group.aggregates.size()),
         aggregates_(group.aggregates),
-        keys_(network.terms(), group.keys) {}
+        keys_(network.terms(), group.keys),
+        keepsValues_(std::ranges::any_of(aggregates_, &Aggregate::keepsValues)) {}
 
   std::string label() const override {
     std::string text = "group";
@@ -26,15 +27,16 @@ class GroupNode final : public Node {
     if (ignores(count)) return;
     const RowId key = keys_.obtain(row);
     keys_.change(key).after += count;
-    const auto& accumulators = accumulatorsOf(key);
-    for (std::size_t i = 0; i < aggregates_.size(); ++i) {
-      const Id argument = row[keys_.width() + i];
-      if (argument != operation::Group::kNothing) accumulators[i]->add(argument, count);
-    }
     touch();
+    const Id* arguments = row + keys_.width();
+    if (!keepsValues_ || keys_.counts(key).before <= kFewRows) return accumulate(key, arguments, count);
+    if (count < 0) states_[key].removed -= count;
+    deferred_.push_back({key, count});
+    copyCells(arguments, aggregates_.size(), deferredArguments_.extend(aggregates_.size()));
   }
 
   void flush() override {
+    if (!deferred_.empty()) accumulateDeferred();
     for (const RowId key : keys_.changed()) {
       network().poll();
       State& state = states_[key];
@@ -74,7 +76,37 @@ class GroupNode final : public Node {
   struct State {
     std::vector<std::unique_ptr<Accumulator>> accumulators;
     RowId output = 0;
+    Count removed = 0;  ///< in this round
   };
+  struct Deferred {
+    RowId key;
+    Count count;
+  };
+  static constexpr Count kFewRows = 2;
+
+  void accumulate(RowId key, const Id* arguments, Count count) {
+    const auto& accumulators = accumulatorsOf(key);
+    for (std::size_t i = 0; i < aggregates_.size(); ++i) {
+      if (arguments[i] != operation::Group::kNothing) accumulators[i]->add(arguments[i], count);
+    }
+  }
+
+  /// A group that loses all the rows that it had, as at the end of a tumbling window, starts anew with those that it
+  /// gains. That costs less than to take each value back.
+  void accumulateDeferred() {
+    const auto isReplaced = [&](RowId key) { return states_[key].removed == keys_.counts(key).before; };
+    for (const RowId key : keys_.changed()) {
+      if (states_[key].removed > 0 && isReplaced(key)) states_[key].accumulators.clear();
+    }
+    const Id* arguments = deferredArguments_.data();
+    for (const auto [key, count] : deferred_) {
+      if (count > 0 || !isReplaced(key)) accumulate(key, arguments, count);
+      arguments += aggregates_.size();
+    }
+    for (const RowId key : keys_.changed()) states_[key].removed = 0;
+    deferred_.clear();
+    deferredArguments_.clear();
+  }
 
   std::vector<std::unique_ptr<Accumulator>>& accumulatorsOf(RowId key) {
     if (key >= states_.size()) states_.resize(key + 1);
@@ -94,7 +126,10 @@ class GroupNode final : public Node {
 
   std::vector<Aggregate> aggregates_;
   Table keys_;
+  bool keepsValues_;
   std::vector<State> states_;
+  FlatBuffer<Deferred> deferred_;  ///< the rows of this round for groups that may be replaced
+  FlatBuffer<Id> deferredArguments_;
   Scratch scratch_;
 };
 

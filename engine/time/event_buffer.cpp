@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/base/prefetch.hpp"
+
 namespace weir::engine {
 
 template <class Visit>
@@ -15,6 +17,17 @@ void EventBuffer::forEachPresent(const Visit& visit) const {
 
 void EventBuffer::enter(Hashed& hashed, Number number) {
   hashed.queues[Table::hashOf((*this)[number].values.data(), hashed.key)].numbers.push_back(number);
+}
+
+void EventBuffer::leave(Hashed& hashed, Number number) {
+  Queue& queue = hashed.queues.find(Table::hashOf((*this)[number].values.data(), hashed.key))->second;
+  trim(queue);
+  const auto start = queue.numbers.begin() + static_cast<std::ptrdiff_t>(queue.head);
+  if (*start == number) {
+    ++queue.head;
+  } else {
+    queue.numbers.erase(std::lower_bound(start, queue.numbers.end(), number));
+  }
 }
 
 void EventBuffer::enter(Sorted& sorted, Number number) {
@@ -34,34 +47,37 @@ void EventBuffer::push(Match&& solution) {
   for (Sorted& sorted : sorted_) enter(sorted, number);
 }
 
+/// From all but the hashed indexes.
 void EventBuffer::drop(Number number) {
   Match& solution = solutions_[number - first_];
-  const Id* values = solution.values.data();
-  for (auto& [key, queues] : hashed_) {
-    const auto found = queues.find(Table::hashOf(values, key));
-    auto& [numbers, head] = found->second;
-    const auto start = numbers.begin() + static_cast<std::ptrdiff_t>(head);
-    if (*start == number) {
-      ++head;
-    } else {
-      numbers.erase(std::lower_bound(start, numbers.end(), number));
-    }
-    if (head == numbers.size()) {
-      queues.erase(found);
-    } else if (2 * head > numbers.size()) {
-      numbers.erase(numbers.begin(), numbers.begin() + static_cast<std::ptrdiff_t>(std::exchange(head, 0)));
-    }
-  }
-  for (auto& [key, column, index] : sorted_)
+  for (auto& [key, column, index] : sorted_) {
+    const Id* values = solution.values.data();
     index.erase(Table::hashOf(values, key), (*terms_)[values[column]], static_cast<RowId>(number & kRowBits));
+  }
   solution.deadline = kGone;
   --size_;
 }
 
+bool EventBuffer::trim(Queue& queue) const {
+  auto& [numbers, head] = queue;
+  while (head < numbers.size() && numbers[head] < first_) ++head;
+  if (2 * head > numbers.size())
+    numbers.erase(numbers.begin(), numbers.begin() + static_cast<std::ptrdiff_t>(std::exchange(head, 0)));
+  return !numbers.empty();
+}
+
+/// The queue of an old solution has left the cache, so the hashed indexes lose many such solutions in one pass.
 void EventBuffer::expire(Int128 now) {
+  constexpr std::size_t kAhead = 4;
+  constexpr std::size_t kFew = 64;
   for (; !solutions_.empty() && solutions_.front().deadline <= now; solutions_.pop_front(), ++first_) {
+    prefetchLine(&solutions_[kAhead].deadline);
     if (!isGone(first_)) drop(first_);
   }
+  if (first_ - trimmed_ <= kFew + solutions_.size() / 2) return;
+  trimmed_ = first_;
+  for (Hashed& hashed : hashed_)
+    boost::unordered::erase_if(hashed.queues, [&](auto& entry) { return !trim(entry.second); });
 }
 
 void EventBuffer::consume(std::uint64_t event) {
@@ -70,7 +86,9 @@ void EventBuffer::consume(std::uint64_t event) {
                                        boost::counting_iterator<Number>(first_ + solutions_.size()), isEarlier)
                       .base();
   for (; number < first_ + solutions_.size() && eventOf(number) == event; ++number) {
-    if (!isGone(number)) drop(number);
+    if (isGone(number)) continue;
+    for (Hashed& hashed : hashed_) leave(hashed, number);
+    drop(number);
   }
 }
 
@@ -81,7 +99,7 @@ EventBuffer::Numbers EventBuffer::find(const Columns& key, Hash hash) {
     forEachPresent([&](Number number) { enter(*hashed, number); });
   }
   const auto found = hashed->queues.find(hash);
-  if (found == hashed->queues.end()) return {};
+  if (found == hashed->queues.end() || !trim(found->second)) return {};
   const auto& [numbers, head] = found->second;
   return {numbers.data() + head, numbers.size() - head};
 }

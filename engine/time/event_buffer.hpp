@@ -45,7 +45,7 @@ class EventBuffer {
   static constexpr Number kRowBits = 0x7fffffff;
   static constexpr std::size_t kTestsForASortedRow = 4;
 
-  /// The numbers with one hash. Those before `head` have gone.
+  /// The numbers with one hash. Those before `head` have gone, and so have any below `first_`.
   struct Queue {
     boost::container::small_vector<Number, 2> numbers;
     std::size_t head = 0;
@@ -67,11 +67,15 @@ class EventBuffer {
   void forEachPresent(const Visit& visit) const;
   void enter(Hashed& hashed, Number number);
   void enter(Sorted& sorted, Number number);
+  void leave(Hashed& hashed, Number number);
   void drop(Number number);
+  /// Passes over the numbers that have expired, and returns whether any are left.
+  bool trim(Queue& queue) const;
 
   const Dictionary* terms_;
   Ring<Match> solutions_;
   Number first_ = 0;
+  Number trimmed_ = 0;  ///< no queue has a lower number after its head
   std::size_t size_ = 0;
   std::size_t scanned_ = 0;  ///< beyond what the upkeep of a sorted index would have cost
   std::list<Hashed> hashed_;

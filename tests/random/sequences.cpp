@@ -126,7 +126,8 @@ TEST_CASE("sequences with links between their events agree with brute force") {
     harness.update("INSERT DATA { " + std::exchange(text, {}) + "}");
     harness.rules(sequence.rule(size));
     std::vector<Sighting> stream;
-    for (int id = 0; id < 90; ++id) {
+    // In a long stream, expired events leave the indexes more than once.
+    for (int id = 0; id < (seed % 8 == 0 ? 400 : 90); ++id) {
       const unsigned type = dice.oneIn(3) ? 1 + dice.below(2) : 0;
       stream.push_back({type, static_cast<int>(dice.below(kValues))});
       text += fmt::format(":in-{0} {{ :e{0} a :T{1} ; :id {0} ; :v {2} ; sosa:resultTime {0} }}\n", id, type,
