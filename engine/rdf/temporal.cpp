@@ -28,10 +28,15 @@ std::int64_t daysSince1970(const LocalTime& local) {
   return era * kDaysInEra + yearOfEra * 365 + yearOfEra / 4 - yearOfEra / 100 + dayOfYear - kDaysTo1970;
 }
 
-LocalTime localAt(std::int64_t seconds, int nanosecond, std::int16_t zone) {
+/// The local day, counted from 1970, and the second of that day.
+std::pair<std::int64_t, int> dayAndSecond(std::int64_t seconds, std::int16_t zone) {
   if (zone != Value::kNoZone) seconds += std::int64_t{zone} * 60;
   const std::int64_t days = floorDivide(seconds, kSecondsInDay);
-  const auto ofDay = static_cast<int>(seconds - days * kSecondsInDay);
+  return {days, static_cast<int>(seconds - days * kSecondsInDay)};
+}
+
+LocalTime localAt(std::int64_t seconds, int nanosecond, std::int16_t zone) {
+  const auto [days, ofDay] = dayAndSecond(seconds, zone);
   const std::int64_t era = floorDivide(days + kDaysTo1970, kDaysInEra);
   const auto dayOfEra = static_cast<int>(days + kDaysTo1970 - era * kDaysInEra);
   const int yearOfEra = (dayOfEra - dayOfEra / 1460 + dayOfEra / 36524 - dayOfEra / 146096) / 365;
@@ -211,10 +216,7 @@ bool readDuration(Value& value) {
   return true;
 }
 
-int secondOfDay(const Value& instant) {
-  const std::int64_t seconds = instant.whole + (instant.zone != Value::kNoZone ? instant.zone * 60 : 0);
-  return static_cast<int>(seconds - floorDivide(seconds, kSecondsInDay) * kSecondsInDay);
-}
+int secondOfDay(const Value& instant) { return dayAndSecond(instant.whole, instant.zone).second; }
 
 LocalTime localTimeOf(const Value& instant) { return localAt(instant.whole, instant.fraction, instant.zone); }
 

@@ -219,10 +219,14 @@ void WindowSet::markDue(const Entry& entry) {
   }
 }
 
-void WindowSet::addTargetsOn(std::string_view channel) {
+std::span<WindowSet::Entry* const> WindowSet::entriesOn(std::string_view channel) const {
   const auto found = byChannel_.find(channel);
-  if (found == byChannel_.end()) return;
-  for (Entry* entry : found->second) {
+  if (found == byChannel_.end()) return {};
+  return found->second;
+}
+
+void WindowSet::addTargetsOn(std::string_view channel) {
+  for (Entry* entry : entriesOn(channel)) {
     if (std::find(targets_.begin(), targets_.end(), entry) == targets_.end()) targets_.push_back(entry);
   }
 }
@@ -251,8 +255,7 @@ void WindowSet::noteMissed(Id graph, const std::optional<std::string>& channel, 
 
 WindowSet::Traffic WindowSet::trafficOn(const std::string& channel) const {
   Traffic most = Traffic::None;
-  for (auto at = windows_.lower_bound({channel}); at != windows_.end() && at->first.channel == channel; ++at)
-    most = std::max(most, at->second.traffic);
+  for (const Entry* entry : entriesOn(channel)) most = std::max(most, entry->traffic);
   return most;
 }
 

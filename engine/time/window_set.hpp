@@ -120,6 +120,7 @@ class WindowSet final : private Window::Holder {
   void expect(const Quad& quad) override { database_.store.prefetch(quad); }
   void findTargets(Id graph, const std::optional<std::string>& channel);
   void listChannel(const std::string& channel);
+  std::span<Entry* const> entriesOn(std::string_view channel) const;
   void addTargetsOn(std::string_view channel);
   void feed(std::span<Entry* const> entries, const Event& event);
   bool makeRoom(Entry& target, Nanoseconds time);

@@ -79,10 +79,9 @@ std::set<std::size_t> WindowSet::rulesWithOpenSessions() const {
 }
 
 bool WindowSet::lacksKeys(const std::string& channel, const std::string& property) const {
-  for (auto at = windows_.lower_bound({channel}); at != windows_.end() && at->first.channel == channel; ++at) {
-    if (at->first.keyProperty == property && at->second.hasHadEvents && !at->second.hasHadKey) return true;
-  }
-  return false;
+  return std::ranges::any_of(entriesOn(channel), [&](const Entry* entry) {
+    return entry->window->shape().keyProperty == property && entry->hasHadEvents && !entry->hasHadKey;
+  });
 }
 
 void WindowSet::clearParts(Entry& entry) {
