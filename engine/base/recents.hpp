@@ -16,7 +16,7 @@ class Recents {
     constexpr std::size_t kAlwaysKept = std::size_t{1} << 16U;
     constexpr std::size_t kShare = 32;
     if (!isComplete_) return;
-    *items_.extend(1) = item;
+    items_.push_back(item);
     isComplete_ = items_.size() <= kAlwaysKept + all / kShare;
   }
   bool isComplete() const { return isComplete_; }

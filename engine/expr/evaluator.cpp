@@ -19,6 +19,12 @@ namespace {
 
 Value valueOf(Truth truth) { return truth == Truth::Error ? Value{} : Value::boolean(truth == Truth::True); }
 
+Truth isOfKind(Op test, const Value& term) {
+  if (term.isNone()) return Truth::Error;
+  if (test == Op::IsLiteral) return truthOf(term.isLiteral());
+  return truthOf(term.type == (test == Op::IsIri ? Type::Iri : Type::Blank));
+}
+
 }  // namespace
 
 Evaluator::Evaluator(Dictionary& terms) : terms_(terms), regexes_(options_.regexSteps) {
@@ -48,10 +54,8 @@ Truth Evaluator::truth(const Expr& expr) {
     case Op::IsIri:
     case Op::IsBlank:
     case Op::IsLiteral: {
-      const Value term = value(arguments[0]);
-      if (term.isNone()) return Truth::Error;
-      return truthOf(expr.op == Op::IsLiteral ? term.isLiteral()
-                                              : term.type == (expr.op == Op::IsIri ? Type::Iri : Type::Blank));
+      const Expr& tested = arguments[0];
+      return tested.isLeaf() ? isOfKind(expr.op, terms_[idOf(tested)]) : isOfKind(expr.op, value(tested));
     }
     case Op::Bound: return truthOf(!value(arguments[0]).isNone());
     case Op::SameTerm: {

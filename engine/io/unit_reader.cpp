@@ -141,6 +141,8 @@ void UnitReader::internPiece(std::vector<Quad>& quads) {
     const Id plainTag = term.kind == TermKind::String ? Id{id::kString} : Value::kIriTag;
     terms_.prefetch(term.hash, term.kind == TermKind::Typed ? intern(term.tag) : plainTag);
   }
+  // The predicates are in the cache, so they go first, while the places of the other terms are on their way.
+  for (const Piece::Quad& quad : piece_.quads) intern(quad.predicate);
   for (const Piece::Quad& quad : piece_.quads) {
     quads.push_back({intern(quad.subject), intern(quad.predicate), intern(quad.object),
                      quad.graph == Piece::kNone ? options_.graph : intern(quad.graph)});
