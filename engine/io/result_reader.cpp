@@ -28,18 +28,19 @@ ast::Term termOf(std::string_view type, std::string text, const std::string& dat
   if (type == "bnode") return {Kind::Blank, std::move(text)};
   if (type != "literal" && type != "typed-literal")
     fail(fmt::format("it has a term of type \"{}\"", parser::excerpt(type)));
-  if (language.empty()) return {datatype.empty() ? Kind::String : Kind::Typed, std::move(text), datatype};
+  if (language.empty())
+    return ast::Term::literal(datatype.empty() ? Kind::String : Kind::Typed, std::move(text), datatype);
   if (!isLanguageTag(language)) fail(fmt::format("\"{}\" is not a language tag", parser::excerpt(language)));
-  if (direction.empty()) return {Kind::LangString, std::move(text), language};
+  if (direction.empty()) return ast::Term::literal(Kind::LangString, std::move(text), language);
   if (direction != "ltr" && direction != "rtl")
     fail(fmt::format("\"{}\" is not a base direction", parser::excerpt(direction)));
-  return {Kind::LangString, std::move(text), language + "--" + direction};
+  return ast::Term::literal(Kind::LangString, std::move(text), language + "--" + direction);
 }
 
 ast::Term tripleOf(std::vector<ast::Term> parts) {
   if (parts.size() != 3 || (parts[0].kind != Kind::Iri && !parts[0].isBlank()) || parts[1].kind != Kind::Iri)
     fail("it has a triple term that RDF does not allow");
-  return {Kind::Triple, {}, {}, {}, std::move(parts)};
+  return ast::Term::triple(std::move(parts));
 }
 
 ast::Term termOf(const boost::json::value& term) {
@@ -157,7 +158,7 @@ Id internResult(const ast::Term& term, Dictionary& terms,
                 const std::function<Id(const std::string& label)>& blankNode) {
   if (term.isBlank()) return blankNode(term.text);
   if (!term.isTriple()) return internTerm(term, terms);
-  const auto part = [&](Position position) { return internResult(term.parts[position], terms, blankNode); };
+  const auto part = [&](Position position) { return internResult(term.parts()[position], terms, blankNode); };
   return terms.triple({part(kSubject), part(kPredicate), part(kObject)});
 }
 

@@ -41,10 +41,11 @@ void Translator::addConjuncts(const ast::Expression& expression, Conditions& out
 }
 
 Relation Translator::filter(Relation relation, const Conditions& conditions, const Context& context) {
+  if (conditions.empty()) return relation;
   // The plain tests go first, so that the memories of the others hold less.
   Conditions ordered = conditions;
-  std::stable_partition(ordered.begin(), ordered.end(),
-                        [](auto* test) { return !ast::containsOp(*test, isRelational); });
+  const auto isPlain = [](const ast::Expression* test) { return !ast::containsOp(*test, isRelational); };
+  if (!std::ranges::all_of(ordered, isPlain)) std::stable_partition(ordered.begin(), ordered.end(), isPlain);
   for (const ast::Expression* condition : ordered) {
     bool isPresent = true;
     if (const ast::Pattern* pattern = existencePattern(*condition, isPresent)) {
@@ -241,6 +242,7 @@ Expr Translator::compile(const ast::Expression& expression, const Block& block) 
     default: break;
   }
   Expr expr{expression.op};
+  expr.arguments.reserve(expression.arguments.size());
   if (ast::isOnceEvaluated(expression.op)) {
     expr.value = calls_.emplace(&expression, static_cast<std::uint32_t>(calls_.size())).first->second;
     expr.arguments.push_back(block[Algebra::kSolution].operand.expr());

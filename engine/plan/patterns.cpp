@@ -175,6 +175,7 @@ Relation Translator::triple(End subject, End predicate, End object, const Contex
 Relation Translator::triples(Relation left, const std::vector<ast::Triple>& patterns, const Context& context) {
   const bool isOneGraph = context.graph != Algebra::kNoName ? !context.overlays : context.graphs.size() == 1;
   Relation plain = isInOverlay(context) ? std::exchange(left, unitRelation()) : unitRelation();
+  if (isOneGraph) plain[0].body.atoms.reserve(patterns.size());
   for (const ast::Triple& pattern : patterns) {
     if (pattern.path || hasOpenTripleTerm(pattern)) continue;
     const End subject = end(pattern.subject);

@@ -1,5 +1,8 @@
 #include "engine/plan/planner.hpp"
 
+#include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
+
 #include <map>
 
 #include "engine/plan/durations.hpp"
@@ -48,7 +51,7 @@ class RulePlanner {
       plan_.columns.push_back(algebra_.text(columns_[i]));
     plan_.storedNames = algebra_.storedNames(columns_);
     plan_.stateKeys = std::move(translator_.stateKeys);
-    plan_.source = algebra_.project(selection.relation, columns_);
+    plan_.source = algebra_.project(std::move(selection.relation), columns_);
     const PassContext context{surroundings_.terms, surroundings_.time, false, plan_.matchesEvents,
                               surroundings_.isOfFormat1};
     rewrite(plan_.source, context, surroundings_.ruleName, surroundings_.onPass);
@@ -82,6 +85,7 @@ class RulePlanner {
   }
 
   void chooseColumns(const Translator::Selection& selection) {
+    columns_.reserve(kUsualVariables);
     for (const Name name : selection.projected) {
       column(name);
       plan_.variables.push_back(algebra_.text(name));
@@ -151,7 +155,7 @@ class RulePlanner {
       if (term->isBlank()) quad.blanks |= 1U << quad.terms.size();
       quad.terms.push_back(operand(*term));
     }
-    if (const std::vector<ast::Term>& parts = terms[kObject]->parts; !parts.empty() && quad.terms[kObject].isUnbound())
+    if (const std::span parts = terms[kObject]->parts(); !parts.empty() && quad.terms[kObject].isUnbound())
       quad.object.push_back(quadOf(std::array{&parts[kSubject], &parts[kPredicate], &parts[kObject]}));
     return quad;
   }
@@ -173,7 +177,7 @@ class RulePlanner {
   Algebra& algebra_;
   RulePlan plan_;
   Names columns_;
-  std::map<Name, std::uint32_t> columnOf_;
+  boost::container::small_flat_map<Name, std::uint32_t, 8> columnOf_;
   std::map<std::string, std::uint32_t> blanks_;
 };
 
@@ -216,11 +220,11 @@ Id internTerm(const ast::Term& term, Dictionary& terms) {
       if (!term.text.starts_with(parser::iri::kBlankConstant)) return terms.iri(term.text);
       return terms.blank(term.text.substr(parser::iri::kBlankConstant.size()));
     case ast::Term::Kind::String: return terms.string(term.text);
-    case ast::Term::Kind::LangString: return terms.intern(term.text, terms.language(term.tag));
-    case ast::Term::Kind::Typed: return terms.intern(term.text, terms.iri(term.tag));
+    case ast::Term::Kind::LangString: return terms.intern(term.text, terms.language(term.tag()));
+    case ast::Term::Kind::Typed: return terms.intern(term.text, terms.iri(term.tag()));
     case ast::Term::Kind::Triple:
       return terms.triple(
-          {internTerm(term.parts[0], terms), internTerm(term.parts[1], terms), internTerm(term.parts[2], terms)});
+          {internTerm(term.parts()[0], terms), internTerm(term.parts()[1], terms), internTerm(term.parts()[2], terms)});
     default: return id::kUnbound;
   }
 }

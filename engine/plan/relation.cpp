@@ -22,6 +22,7 @@ bool isUnit(const Relation& relation) {
 }  // namespace
 
 Operand Block::declare(Name name) {
+  scope.reserve(kUsualVariables);
   const auto [at, isNew] = scope.try_emplace(name);
   if (isNew) at->second.operand = newVariable();
   return at->second.operand;
@@ -56,10 +57,17 @@ bool Block::unify(Operand a, Operand b) {
   return true;
 }
 
+Algebra::Algebra() {
+  names_.reserve(kNow + 1 + kUsualVariables);
+  names_.resize(kNow + 1);
+  names_[kSolution].role = "solution";
+  names_[kNow].role = "now";
+}
+
 Name Algebra::name(std::string_view text) {
-  const auto [at, isNew] = byText_.try_emplace(std::string(text), static_cast<Name>(names_.size()));
-  if (isNew) names_.push_back({std::string(text)});
-  return at->second;
+  if (const auto found = byText_.find(text); found != byText_.end()) return found->second;
+  names_.emplace_back().text = text;
+  return byText_[names_.back().text] = static_cast<Name>(names_.size() - 1);
 }
 
 Name Algebra::hidden() {
@@ -75,10 +83,11 @@ Name Algebra::hidden(std::string_view role, std::uint64_t place) {
 
 std::vector<std::string> Algebra::storedNames(const Names& names) const {
   std::vector<std::string> stored;
-  std::map<std::string, unsigned> uses;
+  stored.reserve(names.size());
+  parser::StringMap<unsigned> uses;
   for (const Name name : names) {
     std::string& text = stored.emplace_back(storedName(name));
-    text += std::string(uses[text]++, '\'');
+    if (const unsigned before = uses[text]++; before > 0) text.append(before, '\'');
   }
   return stored;
 }
@@ -194,12 +203,12 @@ Branch Algebra::branch(Block block, Operands output) const {
   return made;
 }
 
-Branches Algebra::project(const Relation& relation, const Names& names) const {
+Branches Algebra::project(Relation relation, const Names& names) const {
   Branches source;
-  for (const Block& block : relation) {
+  for (Block& block : relation) {
     Operands output;
     for (const Name name : names) output.push_back(block[name].operand);
-    source.push_back(branch(block, std::move(output)));
+    source.push_back(branch(std::move(block), std::move(output)));
   }
   return source;
 }
@@ -226,6 +235,7 @@ Block Algebra::single(Relation relation, const Names& keys) const {
 
 Names Algebra::namesOf(const Relation& relation) {
   Names names;
+  names.reserve(kUsualVariables);
   for (const Block& block : relation) {
     for (const auto& entry : block.scope) names.push_back(entry.first);
   }

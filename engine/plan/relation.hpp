@@ -13,6 +13,8 @@ namespace weir::engine {
 /// A variable of a rule, or one that the planner made up.
 using Name = std::uint32_t;
 using Names = std::vector<Name>;
+/// Lists of variables start with room for this many, since growing them is much of the cost of planning a small rule.
+constexpr std::size_t kUsualVariables = 8;
 
 struct Column {
   Operand operand;
@@ -52,6 +54,8 @@ class Algebra {
   static constexpr Name kSolution = 1;
   static constexpr Name kNow = 2;
 
+  Algebra();
+
   Name name(std::string_view text);
   /// A name that the rule's text does not have.
   Name hidden();
@@ -73,7 +77,7 @@ class Algebra {
   static Relation unite(Relation left, Relation right);
 
   Branch branch(Block block, Operands output) const;
-  Branches project(const Relation& relation, const Names& names) const;
+  Branches project(Relation relation, const Names& names) const;
   /// A block that reads `plan`, whose columns get these names. They are strict if they are in all of `like`.
   static Block read(PlanPtr plan, const Names& names, const Relation& like);
   /// A memory of the relation's projection.
@@ -104,7 +108,7 @@ class Algebra {
   Relation joinBlocks(Block left, Block right);
   static void merge(Block block, Name from, Name into, bool maySplit, Relation& out);
 
-  std::vector<Entry> names_{{}, {{}, false, "solution"}, {{}, false, "now"}};
+  std::vector<Entry> names_;
   parser::StringMap<Name> byText_;
 };
 

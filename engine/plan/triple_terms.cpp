@@ -18,10 +18,10 @@ Relation Translator::unpacked(Relation relation, Name whole, const ast::Term& pa
   if (!pattern.isTriple()) return settle(std::move(relation), whole, end(pattern));
   std::vector<std::pair<Name, const ast::Term*>> parts;
   const ast::Term* rest = &pattern;
-  for (; rest->isTriple(); rest = &rest->parts[kObject]) {
-    if (rest->parts[kSubject].isTriple()) return {};
+  for (; rest->isTriple(); rest = &rest->parts()[kObject]) {
+    if (rest->parts()[kSubject].isTriple()) return {};
     for (const Position position : {kSubject, kPredicate})
-      parts.emplace_back(algebra_.hidden(), &rest->parts[position]);
+      parts.emplace_back(algebra_.hidden(), &rest->parts()[position]);
   }
   parts.emplace_back(algebra_.hidden(), rest);
   for (Block& block : relation) {
@@ -66,7 +66,7 @@ Operand Translator::operandIn(Block& block, const ast::Term& term) {
     if (const End at = end(part); !at.isConstant()) return block[at.name].operand.expr();
     if (const Id constant = internTerm(part, terms_); constant != id::kUnbound || !part.isTriple())
       return Expr::constant(constant);
-    return Expr::of(Op::Triple, self(self, part.parts[0]), self(self, part.parts[1]), self(self, part.parts[2]));
+    return Expr::of(Op::Triple, self(self, part.parts()[0]), self(self, part.parts()[1]), self(self, part.parts()[2]));
   };
   Expr value = build(build, term);
   if (value.isLeaf()) return value.isVariable() ? Operand::variable(value.value) : Operand::constant(value.value);

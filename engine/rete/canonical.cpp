@@ -25,11 +25,14 @@ void Canonical::sortAtoms() {
     const std::uint64_t place = hasOpenClass ? UINT64_MAX - 1 : predicate.term();
     return std::tuple(Atom::Kind::Stored, predicate.isVariable() ? UINT64_MAX : place, variables);
   };
-  std::vector<std::size_t> order(atoms.size());
+  Columns order(atoms.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return keyOf(a) < keyOf(b); });
+  std::ranges::sort(order, {}, [&](std::size_t index) { return std::pair(keyOf(index), index); });
+  if (std::ranges::is_sorted(order)) return;
   std::vector<Atom> sortedAtoms;
   std::vector<std::shared_ptr<Node>> sortedNodes;
+  sortedAtoms.reserve(order.size());
+  sortedNodes.reserve(order.size());
   for (const std::size_t index : order) {
     sortedAtoms.push_back(std::move(atoms[index]));
     sortedNodes.push_back(std::move(nodes[index]));
@@ -40,8 +43,9 @@ void Canonical::sortAtoms() {
 
 void Canonical::renumber() {
   Body& body = branch.body;
-  std::vector<Operand> renumbered(body.variables);
+  Operands renumbered(body.variables);
   std::vector<std::string> names;
+  names.reserve(body.variables);
   const auto replacement = [&](std::uint32_t number) {
     if (!renumbered[number].isVariable()) {
       renumbered[number] = Operand::variable(static_cast<std::uint32_t>(names.size()));
@@ -69,7 +73,9 @@ void Canonical::describe(const Expr& expr) {
 }
 
 void Canonical::describe() {
+  constexpr std::size_t kUsualLength = 96;
   const Body& body = branch.body;
+  shape.reserve(kUsualLength);
   appendNumber(shape, body.atoms.size());
   for (std::size_t index = 0; index < body.atoms.size(); ++index) {
     const Atom& atom = body.atoms[index];

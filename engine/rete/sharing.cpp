@@ -135,6 +135,7 @@ std::shared_ptr<Sharing::JoinFamily> Sharing::familyOf(const Canonical& canonica
 Sharing::Attachment Sharing::attachment(const Branch& branch, unsigned port, Build& build) {
   constexpr std::size_t kMostAlone = 8;
   std::vector<std::shared_ptr<Node>> nodes;
+  nodes.reserve(branch.body.atoms.size());
   for (const Atom& atom : branch.body.atoms) nodes.push_back(atom.plan ? node(*atom.plan, build) : nullptr);
   Canonical canonical(branch, std::move(nodes), network_.store());
   Attachment made{nullptr, {}, {nullptr, port, canonical.branch.output}};
@@ -150,6 +151,7 @@ Sharing::Attachment Sharing::attachment(const Branch& branch, unsigned port, Bui
     return made.join != nullptr;
   };
   std::string signature;
+  signature.reserve(2 * canonical.shape.size());
   if (find({}, signature)) return made;
   const std::shared_ptr<JoinFamily> family = familyOf(canonical);
   if (family->count > kMostAlone && !branch.body.atoms.empty()) {

@@ -54,7 +54,7 @@ std::string RuleFile::defaultNameAt(std::size_t place) const {
 }
 
 bool readsClock(const ast::Rule& rule) {
-  const auto isClock = [](const ast::Term& term) { return term.text == "urn:weir:clock"; };
+  const auto isClock = [](const ast::Term& term) { return term.text == std::string_view("urn:weir:clock"); };
   bool reads = isClock(rule.with) || std::any_of(rule.dataset.defaults.begin(), rule.dataset.defaults.end(), isClock);
   ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) { reads = reads || isClock(pattern.term); });
   return reads;

@@ -13,11 +13,11 @@ std::string templateCode(const ast::Term& term, const std::function<std::string(
     case ast::Term::Kind::Variable: return "?" + term.text;
     case ast::Term::Kind::Blank: return blank(term.text);
     case ast::Term::Kind::String: return quoted(term.text);
-    case ast::Term::Kind::LangString: return quoted(term.text) + "@" + term.tag;
-    case ast::Term::Kind::Typed: return quoted(term.text) + "^^" + wholeData(term.tag);
+    case ast::Term::Kind::LangString: return quoted(term.text) + "@" + std::string(term.tag());
+    case ast::Term::Kind::Typed: return quoted(term.text) + "^^" + wholeData(std::string(term.tag()));
     case ast::Term::Kind::Triple:
-      return fmt::format("<<( {} {} {} )>>", templateCode(term.parts[0], blank), templateCode(term.parts[1], blank),
-                         templateCode(term.parts[2], blank));
+      return fmt::format("<<( {} {} {} )>>", templateCode(term.parts()[0], blank), templateCode(term.parts()[1], blank),
+                         templateCode(term.parts()[2], blank));
     default: return wholeData(term.text);
   }
 }

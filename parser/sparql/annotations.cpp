@@ -40,7 +40,7 @@ std::string_view apply(std::string_view key, std::string_view value, Span span, 
     out.exclusive = value == "exclusive";
   } else if (key == "for") {
     if (value.empty() || !(isDigit(value[0]) || value[0] == 'P')) return "a duration, such as 10m";
-    out.hold = {ast::Term::Kind::String, std::string(value), {}, span};
+    out.hold = {ast::Term::Kind::String, std::string(value), span};
   } else if (key == "lazy") {
     out.isLazy = true;
   } else {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,28 @@ using parser::Span;
 struct Term {
   enum class Kind : std::uint8_t { None, Variable, Iri, Blank, String, LangString, Typed, Triple };
 
+  /// What only some terms have. A rule's tree has many terms, so each is kept small.
+  struct Details {
+    std::string tag;
+    std::vector<Term> parts = {};
+  };
+
   Kind kind = Kind::None;
   std::string text;
-  std::string tag;  ///< the datatype or the language, with any base direction
   Span span;
-  std::vector<Term> parts = {};  ///< of a triple term
+  std::shared_ptr<const Details> details = {};
 
+  static Term literal(Kind kind, std::string text, std::string tag, Span span = {}) {
+    return {kind, std::move(text), span, std::make_shared<const Details>(Details{std::move(tag)})};
+  }
+  static Term triple(std::vector<Term> parts, Span span = {}) {
+    return {Kind::Triple, {}, span, std::make_shared<const Details>(Details{{}, std::move(parts)})};
+  }
+
+  /// The datatype or the language, with any base direction.
+  std::string_view tag() const { return details ? std::string_view(details->tag) : std::string_view(); }
+  /// Of a triple term.
+  std::span<const Term> parts() const { return details ? std::span(details->parts) : std::span<const Term>(); }
   bool isNone() const { return kind == Kind::None; }
   bool isVariable() const { return kind == Kind::Variable; }
   bool isBlank() const { return kind == Kind::Blank; }
@@ -32,12 +49,15 @@ struct Term {
   template <class Visit>
   void forEachLeaf(const Visit& visit) const {
     if (!isTriple()) return void(visit(*this));
-    for (const Term& part : parts) part.forEachLeaf(visit);
+    for (const Term& part : parts()) part.forEachLeaf(visit);
   }
-  template <class Visit>
-  void forEachLeaf(const Visit& visit) {
-    if (!isTriple()) return void(visit(*this));
-    for (Term& part : parts) part.forEachLeaf(visit);
+  /// The term with what `replace` gives for each of those.
+  template <class Replace>
+  Term withLeaves(const Replace& replace) const {
+    if (!isTriple()) return replace(*this);
+    std::vector<Term> replaced;
+    for (const Term& part : parts()) replaced.push_back(part.withLeaves(replace));
+    return triple(std::move(replaced), span);
   }
 };
 

@@ -13,7 +13,7 @@ using ast::Op;
 Expression leaf(Op op, ast::Term term) { return {op, std::move(term), {}, {}, false}; }
 
 Expression apply(Op op, Expression operand) {
-  Expression result = leaf(op, {ast::Term::Kind::None, {}, {}, operand.term.span});
+  Expression result = leaf(op, {ast::Term::Kind::None, {}, operand.term.span});
   result.arguments.reserve(2);
   result.arguments.push_back(std::move(operand));
   return result;
@@ -142,7 +142,7 @@ Expression Grammar::iriOrFunction() {
   Expression result = leaf(Op::Constant, iri());
   if (!in_.is("(")) return result;
   if (const ast::BuiltIn* aggregate = ast::findAggregate(result.term.text)) {
-    result = leaf(aggregate->op, {ast::Term::Kind::None, {}, {}, result.term.span});
+    result = leaf(aggregate->op, {ast::Term::Kind::None, {}, result.term.span});
     aggregateArguments(result);
     return result;
   }
@@ -153,7 +153,7 @@ Expression Grammar::iriOrFunction() {
 }
 
 Expression Grammar::exists() {
-  Expression test = leaf(Op::Exists, {ast::Term::Kind::None, {}, {}, in_.token().span});
+  Expression test = leaf(Op::Exists, {ast::Term::Kind::None, {}, in_.token().span});
   const bool negated = in_.accept("NOT");
   in_.expect("EXISTS");
   const std::uint64_t outerPattern = basicPattern_;
@@ -205,7 +205,7 @@ Expression Grammar::builtInCall() {
   if (in_.is("EXISTS") || in_.is("NOT")) return exists();
   const ast::BuiltIn* builtIn = ast::findBuiltIn(in_.token().text);
   if (builtIn == nullptr) in_.expected("an expression", "SPARQL has no function of this name");
-  Expression call = leaf(builtIn->op, {ast::Term::Kind::None, {}, {}, in_.token().span});
+  Expression call = leaf(builtIn->op, {ast::Term::Kind::None, {}, in_.token().span});
   in_.next();
   if ((call.op == Op::First || call.op == Op::Last) && !isInMeasures_)
     in_.fail(call.term.span, fmt::format("{} belongs in the MEASURES of a run", builtIn->name), "a group has no order");

@@ -88,6 +88,7 @@ class Grammar {
   ast::Term reifiedTriple(std::vector<ast::Triple>& out);
   ast::Term reifier();
   static void reify(const ast::Term& node, ast::Term triple, std::vector<ast::Triple>& out);
+  bool atAnnotation() const { return in_.is("~") || in_.is("{|"); }
   void annotation(const ast::Triple& annotated, std::vector<ast::Triple>& out);
   /// One of VALUES or of an expression, which has no blank nodes.
   ast::Term groundTripleTerm(bool allowsVariables);
@@ -181,6 +182,7 @@ class Grammar {
   /// What the GRAPH clauses of the rule's templates have that belongs in its WHERE clause.
   std::vector<ast::Pattern> computedGraphs_;
   std::vector<ast::Pattern> channelTests_;
+  ast::Term lastNumber_;  ///< the next of its datatype shares its details
   bool isInService_ = false;
   bool isInMeasures_ = false;
   Place place_ = Place::Where;

@@ -34,7 +34,7 @@ std::optional<ast::Pattern> Grammar::channelTest(const ast::Term& graph) {
   ast::Pattern test;
   test.kind = ast::Pattern::Kind::Filter;
   test.span = in_.since(on.offset);
-  const ast::Term place{ast::Term::Kind::None, {}, {}, on};
+  const ast::Term place{ast::Term::Kind::None, {}, on};
   const Expression name{ast::Op::Str, place, {{ast::Op::Variable, graph}}};
   test.expression = std::make_shared<const Expression>(
       Expression{ast::Op::StrStarts, place, {name, {ast::Op::Constant, std::move(channel)}}});
@@ -54,7 +54,7 @@ ast::Term Grammar::templateGraph() {
   binding.expression = std::make_shared<const ast::Expression>(bracketted());
   binding.span = in_.since(start);
   // No variable of the rule's text can have a space in its name.
-  binding.term = {ast::Term::Kind::Variable, fmt::format("graph {}", computedGraphs_.size() + 1), {}, binding.span};
+  binding.term = {ast::Term::Kind::Variable, fmt::format("graph {}", computedGraphs_.size() + 1), binding.span};
   place_ = place;
   return computedGraphs_.emplace_back(std::move(binding)).term;
 }

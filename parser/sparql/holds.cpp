@@ -25,7 +25,7 @@ void project(ast::Select& query, const ast::Variables& variables, Span span) {
   ast::addProjected(query, available);
   std::vector<ast::Binding> projection;
   for (const std::string_view name : variables.names()) {
-    if (available.contains(name)) projection.push_back({{ast::Term::Kind::Variable, std::string(name), {}, span}, {}});
+    if (available.contains(name)) projection.push_back({{ast::Term::Kind::Variable, std::string(name), span}, {}});
   }
   query.projection = std::move(projection);
   query.all = false;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "parser/vocabulary.hpp"
 
 namespace weir::parser {
@@ -24,14 +26,8 @@ void Lexer::expected(std::string_view what, std::string_view hint) const {
   fail(token_.span, fmt::format("expected {}, found \"{}\"", what, excerpt(written())), hint);
 }
 
-bool Lexer::accept(std::string_view text) {
-  if (!is(text)) return false;
-  next();
-  return true;
-}
-
-void Lexer::expect(std::string_view text) {
-  if (!accept(text)) expected(isAlpha(text[0]) ? std::string(text) : fmt::format("\"{}\"", text));
+void Lexer::failToFind(std::string_view text) const {
+  expected(isAlpha(text[0]) ? std::string(text) : fmt::format("\"{}\"", text));
 }
 
 std::string Lexer::take() {
@@ -107,7 +103,8 @@ Token::Kind Lexer::variable() {
 
 Token::Kind Lexer::symbol(int c) {
   constexpr std::string_view kSymbols = "{}()[];,.*/+-?^|!=<>&~";
-  for (const std::string_view mark : {"<<(", ")>>", "<<", ">>", "{|", "|}"}) {
+  static constexpr std::array<std::string_view, 6> kMarks{"<<(", ")>>", "<<", ">>", "{|", "|}"};
+  for (const std::string_view mark : kMarks) {
     if (mark[0] != c || !std::string_view(in_.here(), in_.buffered()).starts_with(mark)) continue;
     token_.text = mark;
     in_.advance(mark.size());
@@ -119,7 +116,8 @@ Token::Kind Lexer::symbol(int c) {
   const int second = in_.peek(1);
   const bool isPair =
       (second == c && (c == '|' || c == '&' || c == '^')) || (second == '=' && (c == '!' || c == '<' || c == '>'));
-  token_.text.assign(in_.here(), isPair ? 2 : 1);
+  token_.text += static_cast<char>(c);
+  if (isPair) token_.text += static_cast<char>(second);
   in_.advance(token_.text.size());
   return Token::Kind::Symbol;
 }

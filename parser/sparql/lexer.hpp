@@ -29,8 +29,14 @@ class Lexer {
   bool is(std::string_view text) const {
     return (token_.kind == Token::Kind::Word || token_.kind == Token::Kind::Symbol) && token_.text == text;
   }
-  bool accept(std::string_view text);
-  void expect(std::string_view text);
+  bool accept(std::string_view text) {
+    if (!is(text)) return false;
+    next();
+    return true;
+  }
+  void expect(std::string_view text) {
+    if (!accept(text)) failToFind(text);
+  }
   std::string take();
   /// The token as it is written.
   std::string_view written() const { return slice(token_.span); }
@@ -61,6 +67,7 @@ class Lexer {
   [[noreturn]] void expected(std::string_view what, std::string_view hint = {}) const;
 
  private:
+  [[noreturn]] void failToFind(std::string_view text) const;
   int skipSpace();
   Token::Kind scan(int c);
   bool atIri();

@@ -77,7 +77,7 @@ class Macros::Expansion {
   }
 
   ast::Term termFor(ast::Term term, bool mustBeVariable = false) const {
-    for (ast::Term& part : term.parts) part = termFor(part);
+    if (term.isTriple()) return term.withLeaves([&](const ast::Term& leaf) { return termFor(leaf); });
     if (const std::optional<std::size_t> place = placeOf(term)) {
       const ast::Expression& argument = call_.arguments[*place];
       if (argument.op == ast::Op::Variable || (argument.op == ast::Op::Constant && !mustBeVariable))

@@ -36,8 +36,12 @@ class MeaningWriter {
   }
 
   void write(const Term& whole) {
-    const auto& [kind, value, tag, span, parts] = whole;
-    (*this)(kind, value, tag, parts);
+    const auto& [kind, value, span, details] = whole;
+    (*this)(kind, value, details);
+  }
+  void write(const Term::Details& whole) {
+    const auto& [tag, parts] = whole;
+    (*this)(tag, parts);
   }
   void write(const Path& whole) {
     const auto& [kind, iri, parts, span] = whole;

@@ -33,14 +33,14 @@ ComplexEvent complexEventOf(const ast::Template& graphs) {
 }
 
 ast::Expression call(ast::Op op, Span span, std::vector<ast::Expression> arguments = {}) {
-  return {op, {Term::Kind::None, {}, {}, span}, std::move(arguments)};
+  return {op, {Term::Kind::None, {}, span}, std::move(arguments)};
 }
 
 ast::Expression newNameOn(const Term& channel, Span span) {
   using enum ast::Op;
   if (channel.isNone()) return call(Uuid, span);
   const ast::Expression start{channel.isVariable() ? Variable : Constant, channel};
-  const ast::Expression dash{Constant, {Term::Kind::String, "-", {}, span}};
+  const ast::Expression dash{Constant, {Term::Kind::String, "-", span}};
   return call(Iri, span, {call(Concat, span, {call(Str, span, {start}), dash, call(StrUuid, span)})});
 }
 
@@ -49,8 +49,8 @@ void replacePlaceholder(ast::Template& graphs, const ComplexEvent& event, const 
     if (graph.graph.isNone() && !event.channel.isNone()) graph.graph = variable;
     for (ast::Triple& triple : graph.triples) {
       for (Term* term : {&triple.subject, &triple.object}) {
-        term->forEachLeaf([&](Term& leaf) {
-          if (leaf.kind == Term::Kind::Iri && leaf.text == event.placeholder.text) leaf = variable;
+        *term = term->withLeaves([&](const Term& leaf) {
+          return leaf.kind == Term::Kind::Iri && leaf.text == event.placeholder.text ? variable : leaf;
         });
       }
     }
@@ -72,7 +72,7 @@ void nameComplexEvent(ast::Rule& rule) {
   if (!hasEventPattern) return;
 
   // No variable of the rule's text can have a space in its name.
-  const Term variable{Term::Kind::Variable, "new event", {}, event.placeholder.span};
+  const Term variable{Term::Kind::Variable, "new event", event.placeholder.span};
   rule.query.projection.push_back({variable, newNameOn(event.channel, variable.span)});
   for (auto* graphs : {&rule.inserts, &rule.constructs}) {
     if (*graphs && !complexEventOf(**graphs).placeholder.isNone()) replacePlaceholder(**graphs, event, variable);

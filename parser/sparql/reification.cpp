@@ -29,12 +29,13 @@ ast::Term Grammar::simpleVerb() {
 }
 
 ast::Term Grammar::quotedTriple(std::vector<ast::Triple>* reified) {
-  ast::Term triple{ast::Term::Kind::Triple, {}, {}, in_.token().span};
+  const Span span = in_.token().span;
   in_.next();
-  triple.parts.push_back(partOfTriple(reified));
-  triple.parts.push_back(simpleVerb());
-  triple.parts.push_back(partOfTriple(reified));
-  return triple;
+  std::vector<ast::Term> parts;
+  parts.push_back(partOfTriple(reified));
+  parts.push_back(simpleVerb());
+  parts.push_back(partOfTriple(reified));
+  return ast::Term::triple(std::move(parts), span);
 }
 
 ast::Term Grammar::tripleTerm() {
@@ -64,19 +65,16 @@ ast::Term Grammar::reifier() {
 }
 
 void Grammar::reify(const ast::Term& node, ast::Term triple, std::vector<ast::Triple>& out) {
-  ast::Term reifies{ast::Term::Kind::Iri, std::string(iri::kReifies), {}, triple.span};
+  ast::Term reifies{ast::Term::Kind::Iri, std::string(iri::kReifies), triple.span};
   out.push_back({node, std::move(reifies), std::move(triple), {}});
 }
 
 void Grammar::annotation(const ast::Triple& annotated, std::vector<ast::Triple>& out) {
-  if (!in_.is("~") && !in_.is("{|")) return;
+  if (!atAnnotation()) return;
   if (annotated.path)
     in_.fail(in_.token().span, "a path is no triple, so it cannot be annotated", "annotate one of its steps");
-  const ast::Term triple{ast::Term::Kind::Triple,
-                         {},
-                         {},
-                         in_.since(annotated.subject.span.offset),
-                         {annotated.subject, annotated.predicate, annotated.object}};
+  const ast::Term triple = ast::Term::triple({annotated.subject, annotated.predicate, annotated.object},
+                                             in_.since(annotated.subject.span.offset));
   while (in_.is("~") || in_.is("{|")) {
     const Nesting nesting(*this);
     const ast::Term node = in_.is("~") ? reifier() : freshBlankNode(in_.token().span);
@@ -89,8 +87,8 @@ void Grammar::annotation(const ast::Triple& annotated, std::vector<ast::Triple>&
 
 ast::Term Grammar::groundTripleTerm(bool allowsVariables) {
   ast::Term triple = tripleTerm();
-  for (const ast::Term* at = &triple; at->isTriple(); at = &at->parts[2]) {
-    const ast::Term& subject = at->parts[0];
+  for (const ast::Term* at = &triple; at->isTriple(); at = &at->parts()[2]) {
+    const ast::Term& subject = at->parts()[0];
     if (subject.kind > ast::Term::Kind::Blank) in_.fail(subject.span, "the subject of a triple term must be an IRI");
   }
   triple.forEachLeaf([&](const ast::Term& leaf) {
@@ -103,8 +101,8 @@ ast::Term Grammar::groundTripleTerm(bool allowsVariables) {
 
 ast::Expression Grammar::expressionOf(const ast::Term& term) {
   if (!term.isTriple()) return {term.isVariable() ? ast::Op::Variable : ast::Op::Constant, term};
-  ast::Expression call{ast::Op::Triple, {ast::Term::Kind::None, {}, {}, term.span}};
-  for (const ast::Term& part : term.parts) call.arguments.push_back(expressionOf(part));
+  ast::Expression call{ast::Op::Triple, {ast::Term::Kind::None, {}, term.span}};
+  for (const ast::Term& part : term.parts()) call.arguments.push_back(expressionOf(part));
   return call;
 }
 

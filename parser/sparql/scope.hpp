@@ -1,9 +1,10 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <functional>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "parser/sparql/ast.hpp"
 
@@ -16,13 +17,13 @@ class Variables {
   void add(std::string_view name);
   void add(const Term& term) {
     if (term.isVariable()) add(term.text);
-    for (const Term& part : term.parts) add(part);
+    for (const Term& part : term.parts()) add(part);
   }
   bool contains(std::string_view name) const;
-  const std::vector<std::string_view>& names() const { return names_; }
+  std::span<const std::string_view> names() const { return {names_.data(), names_.size()}; }
 
  private:
-  std::vector<std::string_view> names_;
+  boost::container::small_vector<std::string_view, 8> names_;
   boost::unordered_flat_set<std::string_view, std::hash<std::string_view>> index_;  ///< only for many names
 };
 

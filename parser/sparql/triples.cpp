@@ -13,7 +13,7 @@ using ast::Path;
 using ast::Term;
 using ast::Triple;
 
-Term iriTerm(std::string_view iri, Span span) { return {Term::Kind::Iri, std::string(iri), {}, span}; }
+Term iriTerm(std::string_view iri, Span span) { return {Term::Kind::Iri, std::string(iri), span}; }
 
 Path wrap(Path::Kind kind, Path inner) {
   Path path{kind, {}, {}};
@@ -25,7 +25,7 @@ Path wrap(Path::Kind kind, Path inner) {
 
 Term Grammar::tokenAs(Term::Kind kind) {
   const Span span = in_.token().span;
-  return {kind, in_.take(), {}, span};
+  return {kind, in_.take(), span};
 }
 
 Term Grammar::variable() {
@@ -56,17 +56,16 @@ Term Grammar::literal() {
   if (!at(Token::Kind::String)) {
     const std::string_view datatype = at(Token::Kind::Number) ? in_.token().datatype : iri::kBoolean;
     Term term = tokenAs(Term::Kind::Typed);
-    term.tag = datatype;
+    if (lastNumber_.tag() != datatype) lastNumber_ = Term::literal(Term::Kind::Typed, {}, std::string(datatype));
+    term.details = lastNumber_.details;
     if (datatype == iri::kBoolean) term.text = lowerCase(term.text);
     return term;
   }
   Term term = tokenAs(Term::Kind::String);
   if (at(Token::Kind::Language)) {
-    term.kind = Term::Kind::LangString;
-    term.tag = in_.take();
+    term = Term::literal(Term::Kind::LangString, std::move(term.text), in_.take(), term.span);
   } else if (in_.accept("^^")) {
-    term.kind = Term::Kind::Typed;
-    term.tag = iri().text;
+    term = Term::literal(Term::Kind::Typed, std::move(term.text), iri().text, term.span);
   }
   term.span = in_.since(term.span.offset);
   return term;
@@ -104,7 +103,7 @@ Term Grammar::blankNode() {
 
 Term Grammar::freshBlankNode(Span span) {
   refuseBlankNode(span);
-  return {Term::Kind::Blank, fmt::format("-{}", ++freshBlankNodes_), {}, span};
+  return {Term::Kind::Blank, fmt::format("-{}", ++freshBlankNodes_), span};
 }
 
 bool Grammar::atTriples() const {
@@ -146,6 +145,10 @@ void Grammar::propertyList(const Term& subject, std::vector<Triple>& out) {
     verb(triple);
     do {
       triple.object = graphNode(out);
+      if (!in_.is(",") && !atAnnotation()) {
+        out.push_back(std::move(triple));
+        break;
+      }
       out.push_back(triple);
       annotation(triple, out);
     } while (in_.accept(","));

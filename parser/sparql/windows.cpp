@@ -152,7 +152,7 @@ ast::Term Grammar::windowSize() {
   } else if (const std::string_view suffix = suffixOfUnit(text.substr(digits)); !suffix.empty()) {
     text.replace(digits, std::string::npos, suffix);
   }
-  return {ast::Term::Kind::String, std::move(text), {}, in_.since(start)};
+  return {ast::Term::Kind::String, std::move(text), in_.since(start)};
 }
 
 /// `FROM NOW-PT2H TO NOW-PT1H`.
@@ -250,9 +250,7 @@ void Grammar::stream(ast::Pattern& element) {
   Window window;
   window.access = Window::Access::Inline;
   window.channel = iri();
-  window.name = {ast::Term::Kind::Iri,
-                 fmt::format("urn:weir:stream:{}", streamClauses_.windows.size() + 1),
-                 {},
+  window.name = {ast::Term::Kind::Iri, fmt::format("urn:weir:stream:{}", streamClauses_.windows.size() + 1),
                  window.channel.span};
   windowSpecification(window);
   element.kind = ast::Pattern::Kind::Window;

@@ -35,8 +35,8 @@ bool PlainEvaluator::bind(Solution& solution, const ast::Term& term, Id value) {
   if (term.isTriple()) {
     if (!terms_[value].isTriple()) return false;
     const engine::Triple parts = terms_[value].parts();
-    return bind(solution, term.parts[0], parts[0]) && bind(solution, term.parts[1], parts[1]) &&
-           bind(solution, term.parts[2], parts[2]);
+    return bind(solution, term.parts()[0], parts[0]) && bind(solution, term.parts()[1], parts[1]) &&
+           bind(solution, term.parts()[2], parts[2]);
   }
   if (!term.isVariable() && !term.isBlank()) return internTerm(term, terms_) == value;
   return value == id::kUnbound || solution.emplace(term.text, value).first->second == value;

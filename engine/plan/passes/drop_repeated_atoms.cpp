@@ -6,12 +6,11 @@ namespace weir::engine {
 
 void dropRepeatedAtoms(Branches& branches, const PassContext& /*context*/) {
   for (Branch& branch : branches) {
-    std::vector<Atom> kept;
-    for (Atom& atom : branch.body.atoms) {
-      const bool isSet = atom.readsStore() || atom.plan->as<operation::Set>() != nullptr;
-      if (!isSet || std::find(kept.begin(), kept.end(), atom) == kept.end()) kept.push_back(std::move(atom));
+    std::vector<Atom>& atoms = branch.body.atoms;
+    for (auto atom = atoms.begin(); atom != atoms.end();) {
+      const bool isSet = atom->readsStore() || atom->plan->as<operation::Set>() != nullptr;
+      atom = isSet && std::find(atoms.begin(), atom, *atom) != atom ? atoms.erase(atom) : std::next(atom);
     }
-    branch.body.atoms = std::move(kept);
   }
 }
 

@@ -5,6 +5,7 @@ namespace weir::engine {
 void dropUnusedAssignments(Branches& branches, const PassContext& /*context*/) {
   for (Branch& branch : branches) {
     Body& body = branch.body;
+    if (body.assignments.empty()) continue;
     std::vector<bool> isUsed(body.variables);
     const auto use = [&](std::uint32_t variable) { isUsed[variable] = true; };
     for (const Operand operand : branch.output) operand.expr().forEachVariable(use);

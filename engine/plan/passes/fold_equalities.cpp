@@ -61,11 +61,7 @@ bool foldInto(Branch& branch, const Dictionary& terms) {
 }  // namespace
 
 void foldEqualities(Branches& branches, const PassContext& context) {
-  Branches possible;
-  for (Branch& branch : branches) {
-    if (foldInto(branch, context.terms)) possible.push_back(std::move(branch));
-  }
-  branches = std::move(possible);
+  std::erase_if(branches, [&](Branch& branch) { return !foldInto(branch, context.terms); });
 }
 
 }  // namespace weir::engine

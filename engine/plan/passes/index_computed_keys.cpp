@@ -42,7 +42,8 @@ std::vector<Expr>& relatedIn(Expr& comparison) {
 void indexKeysOf(Branch& branch, const Expr& filter, const PassContext& context) {
   Body& body = branch.body;
   const bool isSearchable = filter.op == Op::SameTerm || (ast::isComparison(filter.op) && filter.op != Op::NotEqual);
-  std::optional<Expr> bound = isSearchable ? writtenOut(filter, body) : std::nullopt;
+  const bool mayCompute = !body.assignments.empty() || !std::ranges::all_of(filter.arguments, &Expr::isLeaf);
+  std::optional<Expr> bound = isSearchable && mayCompute ? writtenOut(filter, body) : std::nullopt;
   if (!bound) return;
   std::vector<Expr>& sides = relatedIn(*bound);
   const bool areOperands = &sides != &bound->arguments;

@@ -49,7 +49,9 @@ void indexSpans(Branches& branches, const PassContext& context) {
   constexpr std::size_t kMostEdges = 16;
   if (context.matchesEvents) return;
   for (Branch& branch : branches) {
-    if (branch.body.atoms.size() > kMostAtomsToRelate || !canSplit(branch.body, context)) continue;
+    if (branch.body.filters.size() < 2 || branch.body.atoms.size() > kMostAtomsToRelate ||
+        !canSplit(branch.body, context))
+      continue;
     const std::vector<Edge> starts = edgesOf(branch.body, true);
     const std::vector<Edge> ends = edgesOf(branch.body, false);
     if (starts.size() > kMostEdges || ends.size() > kMostEdges) continue;

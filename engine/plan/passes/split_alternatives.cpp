@@ -50,7 +50,11 @@ bool addCasesOf(const Branch& branch, Branches& out) {
 }  // namespace
 
 void splitAlternatives(Branches& branches, const PassContext& context) {
-  if (context.matchesEvents) return;
+  const auto hasAlternatives = [](const Branch& branch) {
+    return std::ranges::any_of(branch.body.filters,
+                               [](const Expr& filter) { return filter.op == Op::Or || filter.op == Op::In; });
+  };
+  if (context.matchesEvents || std::ranges::none_of(branches, hasAlternatives)) return;
   Branches cases;
   for (Branch& branch : branches) {
     if (branch.body.atoms.size() > kMostAtomsToRelate || !addCasesOf(branch, cases)) cases.push_back(std::move(branch));
