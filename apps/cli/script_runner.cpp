@@ -46,6 +46,8 @@ class ScriptRunner {
   void start() {
     files_ = prepare(script_, engine_);
     if (script_.shards > 1 && script_.command == Subcommand::Run) shards_.emplace(engine_, script_.shards);
+    needsFilesAgain_ =
+        shards_ || !script_.pagePath.empty() || std::ranges::count(script_.actions, Kind::WhyNot, &Action::kind) > 0;
     attach(outputs_);
     everywhere([this](Engine& engine) { announce(files_, script_.command == Subcommand::Check, engine); });
     for (const auto& [action, file] : files_) {
@@ -231,6 +233,8 @@ class ScriptRunner {
     }
     if (script_.command == Subcommand::Explain && action.kind <= Kind::Query) {
       explain(files_.at(&action));
+    } else if (action.isStanding() && !needsFilesAgain_) {
+      engine_.start(std::move(files_.at(&action)));
     } else {
       switch (action.kind) {
         case Kind::Query: shards_ ? shards_->query(files_.at(&action)) : engine_.query(files_.at(&action)); break;
@@ -302,6 +306,7 @@ class ScriptRunner {
   const Runtime& runtime_;
   ParsedFiles files_;
   std::vector<const RuleFile*> standing_;
+  bool needsFilesAgain_ = false;  ///< the syntax trees of those, once they have been loaded
   std::optional<Shards> shards_;
   Outputs outputs_;
   std::optional<Sender> sender_;

@@ -99,6 +99,8 @@ class Engine final : private Observer, private Outside {
   void announce(const RuleFile& file, bool isStanding, bool isWatched);
   /// Makes the rules of an announced file stand, and fires them on the store as it is.
   void start(const RuleFile& file);
+  /// The same, in less memory.
+  void start(RuleFile&& file);
   /// announce() and start().
   void load(const RuleFile& file);
   /// Builds the rules' network, and fires nothing.
@@ -233,6 +235,7 @@ class Engine final : private Observer, private Outside {
   void sayAll(const std::vector<std::string>& messages);
   void addPrefix(const std::string& prefix, const std::string& iri);
   void enrol(LoadedFile file);
+  void start(LoadedFile file, const std::function<void()>& load);
   void forget(const std::string& file);
   std::size_t countRules() const;
   std::shared_ptr<const UnitPolicy> unitPolicyOf(const InputOptions& input) const;

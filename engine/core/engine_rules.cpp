@@ -19,7 +19,13 @@ RuleFile Engine::parse(std::string_view text, const std::string& name, const std
 void Engine::announce(const RuleFile& file, bool isStanding, bool isWatched) {
   for (const auto& [prefix, iri] : file.prefixes) addPrefix(prefix, iri);
   sayAll(file.warnings);
-  if (!file.shapes) sayAll(lint_.read(file, isStanding));
+  // The trees of a large file do not fit the cache, so one pass serves both.
+  std::vector<std::string> warnings;
+  for (const ast::Rule& rule : file.rules) {
+    if (!file.shapes) lint_.read(rule, file, isStanding, warnings);
+    if (isWatched) diagnostics_.watch(rule, file);
+  }
+  sayAll(warnings);
   if (isStanding && !file.shapes) sayAll(lintForPartitions(file, partitioning().property));
   if (isWatched) diagnostics_.watch(file);
   runtime_.time.isUsed = runtime_.time.isUsed || file.usesTime();
@@ -35,20 +41,28 @@ void Engine::enrol(LoadedFile file) {
   filesByName_.emplace(place->name, place);
 }
 
-void Engine::start(const RuleFile& file) {
+void Engine::start(LoadedFile file, const std::function<void()>& load) {
   const std::size_t rulesBefore = countRules();
   try {
-    runtime_.load(file);
+    load();
   } catch (const Error&) {
     // Rules that fail when they fire have been loaded all the same.
     if (countRules() == rulesBefore) {
       diagnostics_.forget(file.name);
     } else {
-      enrol(LoadedFile::of(file));
+      enrol(std::move(file));
     }
     throw;
   }
-  enrol(LoadedFile::of(file));
+  enrol(std::move(file));
+}
+
+void Engine::start(const RuleFile& file) {
+  start(LoadedFile::of(file), [&] { runtime_.load(file); });
+}
+
+void Engine::start(RuleFile&& file) {
+  start(LoadedFile::of(file), [&] { runtime_.load(std::move(file)); });
 }
 
 void Engine::load(const RuleFile& file) {

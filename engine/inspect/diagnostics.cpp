@@ -3,18 +3,15 @@
 
 namespace weir::engine {
 
-void Diagnostics::watch(const RuleFile& file) {
-  shapes_.watch(file);
-  for (const ast::Rule& rule : file.rules) {
-    if (file.isLibrary) continue;
-    names_.noteMadeBy(rule);
-    events_.noteMadeBy(rule);
-    if (file.isBuiltIn) continue;
-    names_.watch(rule, file);
-    events_.watch(rule, file);
-    geometries_.watch(rule, file);
-    shapes_.watch(rule, file);
-  }
+void Diagnostics::watch(const ast::Rule& rule, const RuleFile& file) {
+  if (file.isLibrary) return;
+  names_.noteMadeBy(rule);
+  events_.noteMadeBy(rule);
+  if (file.isBuiltIn) return;
+  names_.watch(rule, file);
+  events_.watch(rule, file);
+  geometries_.watch(rule, file);
+  shapes_.watch(rule, file);
 }
 
 void Diagnostics::forget(const std::string& file) {

@@ -15,7 +15,9 @@ class Diagnostics {
   explicit Diagnostics(Runtime& runtime) : runtime_(runtime), names_(runtime), events_(runtime), alarms_(runtime) {}
 
   /// For standing rules, or for queries that are only checked.
-  void watch(const RuleFile& file);
+  void watch(const ast::Rule& rule, const RuleFile& file);
+  /// For the file of such rules.
+  void watch(const RuleFile& file) { shapes_.watch(file); }
   void forget(const std::string& file);
   void noteUnit(std::span<const Quad> quads, bool isBackground) {
     hasUnits_ = true;

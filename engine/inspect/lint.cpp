@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 
 #include "engine/expr/regex.hpp"
 #include "engine/inspect/channels.hpp"
@@ -25,6 +26,12 @@ bool needsNamedGraph(const ast::Pattern& pattern) {
     case Kind::Union: return std::ranges::all_of(pattern.parts, needsNamedGraph);
     default: return false;
   }
+}
+
+bool hasUnion(const ast::Select& query) {
+  bool has = false;
+  ast::forEachPattern(query, [&](const ast::Pattern& pattern) { has = has || pattern.kind == Kind::Union; });
+  return has;
 }
 
 class RuleLint {
@@ -75,6 +82,9 @@ class RuleLint {
   /// A pattern with a constant subject is taken for a look at some state, which is meant to join with everything.
   void checkCrossProduct() {
     connect(rule_.query.where, {});
+    if (std::ranges::all_of(subjects_, [&](const ast::Term* subject) { return subject->text == subjects_[0]->text; }))
+      return;
+    for (const auto& [a, b] : links_) unite(a, b);
     for (const ast::Term* subject : subjects_) {
       if (root(subject->text) == root(subjects_[0]->text)) continue;
       return warn(subject->span,
@@ -84,13 +94,12 @@ class RuleLint {
   }
 
   void checkGraphNames() {
-    ast::Variables graphs;
-    ast::forEachPattern(rule_.query, [&](const ast::Pattern& pattern) {
-      if (pattern.kind == Kind::Graph) graphs.add(pattern.term);
-    });
+    std::optional<ast::Variables> graphs;
     ast::forEachExpression(rule_.query, [&](const ast::Expression& test) {
       const ast::Term* variable = prefixTestOn(test);
-      if (variable == nullptr || !graphs.contains(variable->text)) return;
+      if (variable == nullptr) return;
+      if (!graphs) graphs = graphVariables();
+      if (!graphs->contains(variable->text)) return;
       const ast::Term& start = test.arguments[1].term;
       const auto couldStart = [&](std::string_view scheme) { return scheme.starts_with(start.text); };
       if (parser::hasScheme(start.text) || couldStart("https") || couldStart("urn") || couldStart("file")) return;
@@ -104,6 +113,14 @@ class RuleLint {
   void warn(parser::Span span, const std::string& cause) {
     if (out_.size() < kMostWarnings) out_.push_back(file_.source->warning(span.offset, cause));
   }
+  ast::Variables graphVariables() const {
+    ast::Variables graphs;
+    ast::forEachPattern(rule_.query, [&](const ast::Pattern& pattern) {
+      if (pattern.kind == Kind::Graph) graphs.add(pattern.term);
+    });
+    return graphs;
+  }
+
   std::string_view root(std::string_view name) {
     for (auto at = parents_.find(name); at != parents_.end(); at = parents_.find(name)) name = at->second;
     return name;
@@ -123,7 +140,7 @@ class RuleLint {
       const auto link = [&](const ast::Term& term) {
         if (!term.isVariable() && !term.isBlank()) return;
         first = first != nullptr ? first : &term;
-        unite(first->text, term.text);
+        if (first != &term) links_.emplace_back(first->text, term.text);
       };
       triple.forEachLeaf(link);
       link(graph);
@@ -132,80 +149,75 @@ class RuleLint {
     if (pattern.kind == Kind::Triples) return;
     ast::Variables names;
     ast::addMentioned(pattern, names);
-    for (const std::string_view name : names.names()) unite(names.names()[0], name);
+    for (const std::string_view name : names.names()) links_.emplace_back(names.names()[0], name);
   }
 
   const ast::Rule& rule_;
   const RuleFile& file_;
   std::vector<std::string>& out_;
   boost::container::flat_map<std::string_view, std::string_view> parents_;
-  std::vector<const ast::Term*> subjects_;
+  boost::container::small_vector<std::pair<std::string_view, std::string_view>, 16> links_;
+  boost::container::small_vector<const ast::Term*, 8> subjects_;
 };
 
 }  // namespace
 
 std::vector<std::string> Lint::read(const RuleFile& file, bool isStanding) {
-  const Channel defaultGraph{Channel::Kind::Default, {}};
   std::vector<std::string> warnings;
-  if (file.isLibrary) return warnings;
-  for (const ast::Rule& rule : file.rules) {
-    RuleLint lint(rule, file, warnings);
-    lint.checkScopes(!isStanding && !rule.inserts && !rule.deletes);
-    lint.checkTemplates();
-    lint.checkPatternsOfText();
-    // Pairing the contents of windows is the usual way to set streams side by side, and INSTANS's rules pair a trigger
-    // with what it is to act on.
-    if (rule.dataset.windows.empty() && !file.instans) lint.checkCrossProduct();
-    if (!file.instans) lint.checkGraphNames();
-    const ChannelUse use(rule);
-    writesDefault_ = writesDefault_ || use.inserts.contains(defaultGraph);
-    const Suspect suspect{rule.annotations.name, {file.source, rule.span}};
-    bool hasAlternatives = false;
-    ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
-      hasAlternatives = hasAlternatives || pattern.kind == Kind::Union;
-    });
-    const bool needsDefault = use.reads.contains(defaultGraph) && !(hasAlternatives && use.reads.size() > 1);
-    if (needsDefault && readersOfDefault_.size() < kMostWarnings) readersOfDefault_.push_back(suspect);
-    const auto isNamed = [](const Channel& channel) {
-      return channel.kind == Channel::Kind::Named || channel.kind == Channel::Kind::Prefix;
-    };
-    writesNamed_ = writesNamed_ || rule.managesGraphs() || std::ranges::any_of(use.inserts, isNamed);
-    if (needsNamedGraph(rule.query.where) && rule.dataset.windows.empty() && readersOfNamed_.size() < kMostWarnings)
-      readersOfNamed_.push_back(suspect);
-    if (!isStanding) continue;
-    hasStandingRules_ = true;
-    deletes_ = deletes_ || !use.deletes.empty();
-    const auto isOpen = [](const Channel& channel) { return channel.kind == Channel::Kind::Prefix; };
-    if (!rule.annotations.maintained && makersOfGraphs_.empty() &&
-        std::any_of(use.inserts.begin(), use.inserts.end(), isOpen)) {
-      makersOfGraphs_.push_back(suspect);
-    }
+  for (const ast::Rule& rule : file.rules) read(rule, file, isStanding, warnings);
+  return warnings;
+}
+
+void Lint::read(const ast::Rule& rule, const RuleFile& file, bool isStanding, std::vector<std::string>& warnings) {
+  if (file.isLibrary) return;
+  RuleLint lint(rule, file, warnings);
+  lint.checkScopes(!isStanding && !rule.inserts && !rule.deletes);
+  lint.checkTemplates();
+  lint.checkPatternsOfText();
+  // Pairing the contents of windows is the usual way to set streams side by side, and INSTANS's rules pair a trigger
+  // with what it is to act on.
+  if (rule.dataset.windows.empty() && !file.instans) lint.checkCrossProduct();
+  if (!file.instans) lint.checkGraphNames();
+  const ChannelUse use(rule);
+  const Channel defaultGraph{Channel::Kind::Default, {}};
+  ofDefault_.isWritten = ofDefault_.isWritten || use.inserts.contains(defaultGraph);
+  const Suspect suspect{rule.annotations.name, {file.source, rule.span}};
+  const bool needsDefault = use.reads.contains(defaultGraph) && !(use.reads.size() > 1 && hasUnion(rule.query));
+  if (needsDefault && ofDefault_.suspects.size() < kMostWarnings) ofDefault_.suspects.push_back(suspect);
+  const auto isNamed = [](const Channel& channel) {
+    return channel.kind == Channel::Kind::Named || channel.kind == Channel::Kind::Prefix;
+  };
+  ofNamed_.isWritten = ofNamed_.isWritten || rule.managesGraphs() || std::ranges::any_of(use.inserts, isNamed);
+  if (needsNamedGraph(rule.query.where) && rule.dataset.windows.empty() && ofNamed_.suspects.size() < kMostWarnings)
+    ofNamed_.suspects.push_back(suspect);
+  if (!isStanding) return;
+  hasStandingRules_ = true;
+  deletes_ = deletes_ || !use.deletes.empty();
+  const auto isOpen = [](const Channel& channel) { return channel.kind == Channel::Kind::Prefix; };
+  if (!rule.annotations.maintained && makersOfGraphs_.empty() &&
+      std::any_of(use.inserts.begin(), use.inserts.end(), isOpen)) {
+    makersOfGraphs_.push_back(suspect);
+  }
+}
+
+std::vector<std::string> Lint::Readers::takeWarnings(std::string_view cause) {
+  std::vector<std::string> warnings;
+  for (const auto& [name, origin] : std::exchange(suspects, {})) {
+    if (!isWritten)
+      warnings.push_back(fmt::format("{}: warning: \"{}\" {}", origin.source->where(origin.span.offset), name, cause));
   }
   return warnings;
 }
 
 std::vector<std::string> Lint::ofEmptyDefaultGraph() {
-  std::vector<std::string> warnings;
-  for (const auto& [name, origin] : std::exchange(readersOfDefault_, {})) {
-    if (writesDefault_) break;
-    warnings.push_back(
-        fmt::format("{}: warning: \"{}\" has a pattern on the default graph, but every event is in a named "
-                    "graph; put it inside GRAPH ?g {{ }}",
-                    origin.source->where(origin.span.offset), name));
-  }
-  return warnings;
+  return ofDefault_.takeWarnings(
+      "has a pattern on the default graph, but every event is in a named graph; put it inside GRAPH ?g { }");
 }
 
 std::vector<std::string> Lint::ofNoNamedGraphs() {
-  std::vector<std::string> warnings;
-  for (const auto& [name, origin] : std::exchange(readersOfNamed_, {})) {
-    if (writesNamed_) break;
-    warnings.push_back(fmt::format(
-        "{}: warning: \"{}\" has a pattern on a named graph, but all the input is in the default graph; leave out "
-        "GRAPH, or name a graph for the input with --graph",
-        origin.source->where(origin.span.offset), name));
-  }
-  return warnings;
+  return ofNamed_.takeWarnings(
+      "has a pattern on a named graph, but all the input is in the default graph; leave out GRAPH, or name a graph for "
+      "the input with --graph");
 }
 
 std::string Lint::ofGraphsThatPileUp() const {

@@ -13,6 +13,8 @@ class Lint {
  public:
   /// The warnings that a file's text alone gives rise to. With `isStanding`, its rules count for the others below.
   std::vector<std::string> read(const RuleFile& file, bool isStanding);
+  /// The same for one of its rules.
+  void read(const ast::Rule& rule, const RuleFile& file, bool isStanding, std::vector<std::string>& warnings);
 
   /// For when the inputs have had quads in named graphs, and none in the default graph. Each is given once.
   std::vector<std::string> ofEmptyDefaultGraph();
@@ -29,11 +31,17 @@ class Lint {
     Origin origin;
   };
 
-  std::vector<Suspect> readersOfDefault_;
-  std::vector<Suspect> readersOfNamed_;
+  /// The rules that need one kind of graph.
+  struct Readers {
+    std::vector<Suspect> suspects;
+    bool isWritten = false;  ///< by a rule, so the input need not have it
+
+    std::vector<std::string> takeWarnings(std::string_view cause);
+  };
+
+  Readers ofDefault_;
+  Readers ofNamed_;
   std::vector<Suspect> makersOfGraphs_;
-  bool writesDefault_ = false;
-  bool writesNamed_ = false;
   bool deletes_ = false;
   bool hasStandingRules_ = false;
 };

@@ -30,7 +30,10 @@ bool areBothClass(std::string_view a, std::string_view b) {
 
 std::uint8_t& NameWatch::bitsOf(Id term) {
   if (term >= bits_.size()) bits_.resize(std::size_t{term} + 1);
-  if (bits_[term] == 0) held_.push_back(term);
+  if (bits_[term] == 0) {
+    held_.push_back(term);
+    heldIn_ = runtime_.terms().epoch();
+  }
   return bits_[term];
 }
 
@@ -49,7 +52,7 @@ void NameWatch::wantNeededBy(const ast::Pattern& pattern, Watched& rule) {
   if (pattern.kind == Union && rule.firesWithoutMatch) return;
   const auto inPath = [&](const auto& self, const ast::Path& path, parser::Span span) -> void {
     using enum ast::Path::Kind;
-    if (path.kind == Link) want({ast::Term::Kind::Iri, path.iri, {}, span}, kProperty, rule);
+    if (path.kind == Link) want({ast::Term::Kind::Iri, path.iri, span}, kProperty, rule);
     if (path.kind != Inverse && path.kind != Sequence && path.kind != OneOrMore) return;
     for (const ast::Path& part : path.parts) self(self, part, span);
   };
@@ -78,6 +81,7 @@ void NameWatch::watch(const ast::Rule& rule, const RuleFile& file, bool hasMatch
   for (const auto* graphs : {&rule.dataset.defaults, &rule.dataset.named}) {
     for (const ast::Term& graph : *graphs) want(graph, kGraphName, watched);
   }
+  watched.names.reserve(4);
   if (!hasMatched) wantNeededBy(rule.query.where, watched);
   if (watched.names.empty()) return;
   rules_.push_back(std::move(watched));
@@ -134,7 +138,8 @@ inline void NameWatch::noteQuad(const Quad& quad) {
 
 void NameWatch::noteQuads(std::span<const Quad> quads) {
   for (const Quad& quad : quads) noteQuad(quad);
-  if (std::has_single_bit(++units_)) dropSatisfied();
+  // A look at each rule pays only after as many units.
+  if (std::has_single_bit(++units_) && units_ >= rules_.size()) dropSatisfied();
 }
 
 void NameWatch::noteStored() {
@@ -284,6 +289,8 @@ std::vector<std::string> NameWatch::review(bool isThorough) {
   return warnings;
 }
 
-void NameWatch::mark(Marks& marks) const { marks.addAll(held_); }
+void NameWatch::mark(Marks& marks) const {
+  marks.addSettled(heldIn_, [&] { marks.addAll(held_); });
+}
 
 }  // namespace weir::engine

@@ -77,6 +77,7 @@ class NameWatch final : private Root {
   std::vector<Watched> rules_;
   std::vector<std::uint8_t> bits_;  ///< by id; only ids that mark() holds have any
   std::vector<Id> held_;
+  Epoch heldIn_ = 0;              ///< the last of those
   std::vector<Name> vocabulary_;  ///< the first few thousand properties and classes of the units
   std::uint64_t units_ = 0;
   bool hasNews_ = false;

@@ -11,6 +11,7 @@ namespace {
 /// A name cannot lead out of the folder that the user chose.
 std::string pathFor(std::string path, const std::string& rule) {
   constexpr std::string_view kPlaceholder = "{rule}";
+  if (path.find(kPlaceholder) == std::string::npos) return path;
   std::string name;
   for (const char c : rule) {
     const bool isPlain =
@@ -57,6 +58,7 @@ void Outputs::setBase(const std::string& base) {
 
 void Outputs::declare(const RuleInfo& rule) {
   Destination& destination = destinations_.emplace_back();
+  declaredIn_ = terms_.epoch();
   if (rule.constructs) destination.graphPath = pathFor(options_.construct.path, rule.name);
   if (!destination.graphPath.empty()) graphs_.try_emplace(destination.graphPath);
   const OutputOptions::Target<RowFormat>& target = rule.asks ? options_.ask : options_.select;
@@ -265,7 +267,9 @@ void Outputs::finish() {
 
 void Outputs::mark(Marks& marks) const {
   marks.addAll(signs_);
-  for (const Destination& destination : destinations_) marks.add(destination.name);
+  marks.addSettled(declaredIn_, [&] {
+    for (const Destination& destination : destinations_) marks.add(destination.name);
+  });
   for (const GraphWriter* writer : gathering_) writer->mark(marks);
 }
 

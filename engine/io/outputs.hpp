@@ -124,6 +124,7 @@ class Outputs final : public ResultSink, private Root {
   std::unique_ptr<GraphWriter> late_;
   OutputFile* patch_ = nullptr;
   std::deque<Destination> destinations_;
+  Epoch declaredIn_ = 0;
   std::size_t started_ = 0;
   std::vector<Destination*> byNumber_;
   std::vector<GraphWriter*> gathering_;

@@ -35,7 +35,7 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
       }
     }
     latest = static_cast<std::uint32_t>(out.size());
-    *out.extend(1) = {quad, 0, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule};
+    out.push_back({quad, 0, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule});
   }
 }
 
@@ -151,7 +151,7 @@ void Maintainer::checkTerms(const Conclusion& support) {
 void Maintainer::applySupports() {
   inThreeStages(
       supports_, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad); },
-      [&](const Conclusion& next) { store_.prefetchRow(next.quad, next.hash); },
+      [&](const Conclusion& next) { store_.prefetchRow(store_.spaceOf(next.quad[kGraph]), next.hash); },
       [&](const Conclusion& next) { apply(next, store_.obtain(next.quad)); });
   supports_.clear();
 }
@@ -196,7 +196,7 @@ void Maintainer::conclude(JoinBatch& batch) {
   Conclusion* open = batch.conclusions.begin();
   inThreeStages(
       batch.conclusions, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad); },
-      [&](Conclusion& next) { next.row = store_.prefetchRow(next.quad, next.hash); },
+      [&](Conclusion& next) { next.row = store_.prefetchRow(store_.spaceOf(next.quad[kGraph]), next.hash); },
       [&](Conclusion& next) {
         const bool isSure = next.row == 0 ? next.quad[kGraph] == id::kDefaultGraph
                                           : QuadKey(next.quad, kWholeQuad).matches(store_[next.row].quad);

@@ -11,24 +11,29 @@ Readership Readership::ofEverything() {
 }
 
 Readership Readership::of(const ast::Rule& rule) {
+  Readership found;
+  found.add(rule);
+  return found;
+}
+
+void Readership::add(const ast::Rule& rule) {
   using Form = ast::Rule::Form;
   const bool isQuery = rule.form == Form::Select || rule.form == Form::Ask || rule.form == Form::Modify;
   // A window keeps what an event entails when it comes, and a later rule may share the window.
-  if (!isQuery || !rule.dataset.windows.empty()) return ofEverything();
-  Readership found;
+  seesAll_ = seesAll_ || !isQuery || !rule.dataset.windows.empty();
+  if (seesAll_) return;
   ast::forEachPattern(rule.query, [&](const ast::Pattern& pattern) {
     for (const ast::Triple& triple : pattern.triples) {
       const auto isOpen = [](const ast::Term& end) { return end.isVariable() || end.isBlank() || end.isTriple(); };
       if (triple.path) {
-        found.add(*triple.path, isOpen(triple.subject) && isOpen(triple.object));
+        add(*triple.path, isOpen(triple.subject) && isOpen(triple.object));
       } else if (triple.predicate.isVariable()) {
-        found.seesAll_ = true;
+        seesAll_ = true;
       } else {
-        found.predicates_.insert(triple.predicate.text);
+        predicates_.insert(triple.predicate.text);
       }
     }
   });
-  return found;
 }
 
 /// A path of length zero between open ends lists the subjects and objects of all triples.

@@ -14,6 +14,7 @@ class Readership {
   static Readership ofEverything();
   static Readership of(const ast::Rule& rule);
 
+  void add(const ast::Rule& rule);
   void add(const Readership& other);
   bool sees(const Dependencies& writer, const Dictionary& terms) const;
 

@@ -169,7 +169,7 @@ void Dictionary::release(Id id) {
 Root::Root(Dictionary& terms) { terms.roots_.push_back(*this); }
 
 Marks Dictionary::startMarking(Generation generation) const {
-  Marks marks(generation == Generation::Young ? isOld_ : IdSet(), generation);
+  Marks marks(generation == Generation::Young ? isOld_ : IdSet(), generation, epoch_);
   marks.marked_.resize(end_);
   for (const Root& root : roots_) root.mark(marks);
   return marks;
@@ -187,6 +187,7 @@ void Dictionary::sweep(Marks& marks) {
   survivors_ += std::exchange(growth_, 0);
   marks.generation() == Generation::Young ? sweepYoung(marks) : sweepAll(marks);
   young_.restart();
+  ++epoch_;
   smallIntegers_ = {};
   isOld_ = marks.marked_;
 }
@@ -218,10 +219,9 @@ void Dictionary::sweepAll(Marks& marks) {
   const std::size_t wereFree = free_.size();
   for (std::size_t id = going.find_first(); id != IdSet::npos; id = going.find_next(id))
     free_.push_back(static_cast<Id>(id));
-  constexpr std::size_t kAhead = 8;
+  constexpr std::size_t kAhead = 16;
   for (std::size_t i = wereFree; i < free_.size(); ++i) {
-    if (i + 2 * kAhead < free_.size()) prefetchLine(&values_[free_[i + 2 * kAhead]]);
-    if (i + kAhead < free_.size()) prefetchLine(values_[free_[i + kAhead]].data);
+    if (i + kAhead < free_.size()) prefetchLine(&values_[free_[i + kAhead]]);
     release(free_[i]);
   }
   if (kIsChecked) free_.resize(wereFree);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/base/checked.hpp"
 #include "engine/base/probed_table.hpp"
 #include "engine/base/recents.hpp"
 #include "engine/base/scratch.hpp"
@@ -20,6 +21,9 @@ using IdSet = boost::dynamic_bitset<>;
 
 /// The terms that a collection may free: those made since the last one, or any.
 enum class Generation { Young, All };
+
+/// How many collections there have been.
+using Epoch = std::uint64_t;
 
 /// The terms that something still holds.
 class Marks {
@@ -35,15 +39,41 @@ class Marks {
     for (const Id id : ids) add(id);
   }
   bool has(Id id) const { return marked_.test(id); }
+
+  /// Runs `mark`, which visits holders that got their latest term in the epoch `changed`. What they have held since
+  /// before the last collection is old, so a marking of young terms passes over them.
+  template <class Mark>
+  void addSettled(Epoch changed, const Mark& mark) {
+    const bool isNeeded = generation_ == Generation::All || changed == epoch_;
+    if (!isNeeded && !kIsChecked) return;
+    const std::size_t workBefore = work_;
+    [[maybe_unused]] const std::size_t markedBefore = kIsChecked ? marked_.count() : 0;
+    mark();
+    assert(!kIsChecked || isNeeded || marked_.count() == markedBefore);
+    settledWork_ += work_ - workBefore;
+  }
+  /// Counts the cache misses of reaching a rule, a join or a node, even if that holds nothing.
+  void countVisit() {
+    constexpr std::size_t kMarksForAVisit = 80;
+    work_ += kMarksForAVisit;
+  }
   std::size_t work() const { return work_; }
+  /// The part of that which a marking of young terms would take too.
+  std::size_t youngWork() const { return work_ - settledWork_; }
+
+  /// For addSettled(), where the young terms of the holders have been marked in another way.
+  static constexpr Epoch kLongAgo = UINT64_MAX;
 
  private:
   friend class Dictionary;
-  Marks(IdSet marked, Generation generation) : marked_(std::move(marked)), generation_(generation) {}
+  Marks(IdSet marked, Generation generation, Epoch epoch)
+      : marked_(std::move(marked)), generation_(generation), epoch_(epoch) {}
 
   IdSet marked_;
   Generation generation_;
+  Epoch epoch_;
   std::size_t work_ = 0;
+  std::size_t settledWork_ = 0;
 };
 
 class Dictionary;
@@ -100,6 +130,7 @@ class Dictionary {
   std::size_t growth() const { return growth_; }
   /// The same measure of all that the last sweep left.
   std::size_t survivors() const { return survivors_; }
+  Epoch epoch() const { return epoch_; }
   /// Whether it can still tell which terms are young.
   bool knowsYoung() const { return young_.isComplete(); }
   /// The marks of all roots, to which the owner adds its own. For the young generation, all other terms start marked.
@@ -131,6 +162,7 @@ class Dictionary {
   IdSet isOld_;
   std::array<Id, 256> smallIntegers_{};  ///< those that have been computed since the last sweep
   Id end_ = id::kString;
+  Epoch epoch_ = 0;
   std::size_t growth_ = 0;
   std::size_t survivors_ = 0;
   bool hasTriples_ = false;

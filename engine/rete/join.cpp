@@ -233,8 +233,7 @@ void Join::detach(RowId member, const RowConsumer& consumer) {
   nodes_[0]->accept(0, Tuple(row.begin(), row.end()).data(), -1, 0);
 }
 
-void Join::mark(Marks& marks) {
-  matcher_.joinOrder().forgetResults();
+void Join::mark(Marks& marks) const {
   marks.addAll(matcher_.joinOrder().initialSlots());
   for (const Expr& filter : body_.filters) filter.mark(marks);
   for (const Expr& bound : body_.bounds) bound.mark(marks);

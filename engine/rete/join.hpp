@@ -52,7 +52,9 @@ class Join {
   bool admits(const Trigger& trigger, const Quad& quad) const;
   /// The constants of a pattern on the store, and where they are.
   std::pair<Quad, Mask> constantsOf(const CompiledAtom& pattern) const;
-  void mark(Marks& marks);
+  void mark(Marks& marks) const;
+  /// Before ids are used again.
+  void forgetResults() { matcher_.joinOrder().forgetResults(); }
 
   const std::string& owner() const { return owner_; }
   const Body& body() const { return body_; }

@@ -13,11 +13,33 @@ namespace weir::engine {
 class RowConsumer;
 struct BatchWorker;
 struct Outlet;
+struct Probe;
 
 struct Activation {
   Trigger* trigger;
   RowId row;
   Count count;
+};
+
+/// Partial solutions that have been set aside before a probe, each with all that its join needs to go on from there.
+struct Suspensions {
+  struct Entry {
+    Probe* probe;
+    Count count;
+    Hash hash;  ///< of the quad that the probe looks for
+    std::uint32_t pivot;
+    RowId member;
+    Rank rank;
+    bool mayMatch;
+  };
+
+  void truncate(std::size_t size, std::size_t width) {
+    entries.truncate(size);
+    slots.truncate(size * width);
+  }
+
+  FlatBuffer<Entry> entries;
+  FlatBuffer<Id> slots;  ///< the variables of each entry in turn
 };
 
 /// Some derivations of one quad that come or go.
@@ -55,6 +77,7 @@ struct JoinBatch {
   FlatBuffer<Conclusion> conclusions;
   /// The activations that needed to make a term or an index, or had too many solutions to keep.
   std::vector<Activation> postponed;
+  Suspensions postponedParts;  ///< the same, of those that had been suspended
 };
 
 /// Takes over the solutions of a batch that only conclude quads, so that most of their cost is shared among threads

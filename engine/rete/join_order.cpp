@@ -218,11 +218,6 @@ void JoinOrder::complete(Probe& probe) {
   probe.tests.insert(probe.tests.end(), computing.begin(), computing.end());
   probe.next = &state(isDone);
   probe.isLast = probe.next->probes.empty();
-  for (const Probe* next : probe.next->probes) {
-    const bool isWhole =
-        next->isPlain && next->space == Space::Default && next->known.size() == fixedWidth(*next->pattern);
-    if (isWhole && probe.isPlain && probe.tests.empty() && probe.sieve == nullptr) probe.sieve = next;
-  }
 }
 
 Mask JoinOrder::positionsRead(const CompiledAtom& pattern) const {

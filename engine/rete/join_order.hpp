@@ -73,9 +73,6 @@ struct alignas(kCacheLine) Probe {
   std::uint32_t endColumn = 0;  ///< of a range of spans
   bool hasScanned = false;
   Mask read = kWholeQuad;  ///< of an entry on the store: the positions that the rest of the join depends on
-  /// A next probe for one whole triple of the default graph, if no test comes before it. A row without that quad leads
-  /// nowhere.
-  const Probe* sieve = nullptr;
 };
 
 /// A set of patterns that have been matched. The join takes whichever of the probes has the fewest rows just then, so

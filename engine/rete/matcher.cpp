@@ -8,7 +8,6 @@ namespace {
 /// Fewer rows than this are scanned rather than indexed.
 constexpr std::uint32_t kFewInTable = 4;
 constexpr std::uint32_t kFewToSort = 16;
-constexpr std::uint32_t kFewToSift = 2;
 constexpr std::uint32_t kFailuresToDemote = 16;
 /// The result of an expression that has hit a limit. That must not pass for an unbound value, so its row goes no
 /// further.
@@ -157,7 +156,7 @@ void Matcher::emit(const JoinState& state, Count count, Rank rank) {
   if (batch_ != nullptr) {
     if (batch_->solutions.size() > kMostKept && postpones()) return;
     for (const Outlet& outlet : outlets[member_]) {
-      *batch_->solutions.extend(1) = {&outlet, count, rank};
+      batch_->solutions.push_back({&outlet, count, rank});
       writeRow(outlet, slots_.data(), batch_->cells.extend(outlet.output.size()));
     }
     ++emitted;
@@ -176,10 +175,6 @@ void Matcher::emit(const JoinState& state, Count count, Rank rank) {
     return;
   }
   for (const Outlet& outlet : outlets[member_]) give(outlet);
-}
-
-[[gnu::always_inline]] inline Quad Matcher::quadOf(const Probe& probe) const {
-  return {slots_[probe.slots[0]], slots_[probe.slots[1]], slots_[probe.slots[2]], slots_[probe.slots[3]]};
 }
 
 [[gnu::always_inline]] inline void Matcher::bind(std::array<Slot, 4> at, Quad quad) {
@@ -253,6 +248,7 @@ void Matcher::descend(JoinState& start, Count count, Rank rank) {
     if (!probe.isPlain) return choose(*state, count, rank);
     const Quad quad = quadOf(probe);
     if (probe.isOverlay && store_.size(Space::Named) > 0) return choose(*state, count, rank);
+    if (maySuspend_ && suspend(probe, quad, count, rank)) return;
     const QuadKey key(quad, probe.mask);
     const Candidates found = store_.candidates(probe.space, probe.mask, quad, key);
     if (found.count == 0) return;
@@ -334,32 +330,7 @@ inline void Matcher::readQuads(Reading& reading, const Quad& quad, Mask mask, co
     const SortedIndex& index = store_.sorted(*candidates.predicateTable, mask, probe.rangeColumn, probe.range->kind());
     if (probe.range->search(index, reading.key.hash(), evaluator_, slots_.data(), take)) return;
   }
-  const bool sifts = batch_ != nullptr && probe.sieve != nullptr && candidates.count > kFewToSift &&
-                     (!probe.sieve->isOverlay || store_.size(Space::Named) == 0);
-  sifts ? sift(reading, candidates, count, rank) : store_.forEach(candidates, take);
-}
-
-/// Looks for the sieve's quads of several rows together, so that their cache misses overlap. The store must not change
-/// meanwhile.
-[[gnu::noinline]] void Matcher::sift(const Reading& reading, const Candidates& candidates, Count count, Rank rank) {
-  constexpr std::size_t kTogether = 32;
-  const Probe& sieve = *reading.probe.sieve;
-  std::array<NumberSlot, kTogether> waiting;
-  std::size_t size = 0;
-  const auto takeWaiting = [&]() __attribute__((noinline)) {
-    for (const auto [hash, row] : std::span(waiting).first(std::exchange(size, 0))) {
-      store_.mayHave(hash) ? takeQuad(reading, row, count, rank) : void(++examined);
-    }
-  };
-  store_.forEach(
-      candidates, [&](RowId row) __attribute__((always_inline)) {
-        const Row& found = store_[row];
-        if (!found.has(reading.needed) || !reading.key.matches(found.quad)) return void(++examined);
-        bind(reading.slots, found.quad);
-        waiting[size++] = {store_.prefetch(Space::Default, quadOf(sieve)), row};
-        if (size == kTogether) takeWaiting();
-      });
-  takeWaiting();
+  store_.forEach(candidates, take);
 }
 
 void Matcher::readStore(Probe& probe, const Candidates& first, const Candidates& named, Count count, Rank rank) {
@@ -394,7 +365,9 @@ void Matcher::readTable(Probe& probe, const Candidates& candidates, Count count,
   Table& table = pattern.node->table;
   const auto take = [&](RowId row) {
     ++examined;
-    const Count times = countOf(pattern, table.counts(row).before, table.counts(row).after);
+    // A family has each member once, so its counts need not be fetched.
+    const Count times =
+        pattern.node == family ? 1 : countOf(pattern, table.counts(row).before, table.counts(row).after);
     if (times == 0 || hasStopped_ || !bindRow(probe, row)) return;
     Count product = 0;
     if (__builtin_mul_overflow(count, times, &product)) {

@@ -63,9 +63,16 @@ class Matcher {
 
   void start(Probe& entry, const Quad& quad, Count count, Rank rank);
   // matcher_batch.cpp
+  template <class Work>
+  bool attempt(const Work& work);
   bool fillFrom(Trigger& trigger, RowId row, Count count, Rank rank);
   void fillAndRemember(Trigger& trigger, RowId row, Count count, SolutionMemo::Entry& entry);
   void repeat(const SolutionMemo::Entry& entry, const Row& changed);
+  bool suspend(Probe& probe, const Quad& quad, Count count, Rank rank);
+  void resume(const Suspensions& all, std::size_t number);
+  void resumeAll();
+  /// The slots that a suspension keeps.
+  std::size_t variables() const { return joinOrder_.spare(); }
 
   void descend(JoinState& start, Count count, Rank rank);
   void choose(JoinState& state, Count count, Rank rank, const Candidates* ofFirst = nullptr);
@@ -85,7 +92,9 @@ class Matcher {
   Id compute(Test& test, std::uint64_t key);
   void emit(const JoinState& state, Count count, Rank rank);
 
-  Quad quadOf(const Probe& probe) const;
+  [[gnu::always_inline]] Quad quadOf(const Probe& probe) const {
+    return {slots_[probe.slots[0]], slots_[probe.slots[1]], slots_[probe.slots[2]], slots_[probe.slots[3]]};
+  }
   void bind(std::array<Slot, 4> at, Quad quad);
   Found look(Probe& probe);
   Candidates lookInTable(Probe& probe);
@@ -93,7 +102,6 @@ class Matcher {
   void chargeScans(const Probe& probe, const Found& found, std::uint32_t rows);
   void readStore(Probe& probe, const Candidates& first, const Candidates& named, Count count, Rank rank);
   void readQuads(Reading& reading, const Quad& quad, Mask mask, const Candidates& candidates, Count count, Rank rank);
-  void sift(const Reading& reading, const Candidates& candidates, Count count, Rank rank);
   void takeQuad(const Reading& reading, RowId row, Count count, Rank rank);
   void readTable(Probe& probe, const Candidates& candidates, Count count, Rank rank);
   bool bindRow(const Probe& probe, RowId row);
@@ -112,6 +120,7 @@ class Matcher {
   std::uint32_t pivot_ = 0;
   bool readsBefore_ = false;
   bool hasStopped_ = false;
+  bool maySuspend_ = false;
   RowId member_ = 0;
   const Outlet* only_ = nullptr;
   JoinBatch* batch_ = nullptr;

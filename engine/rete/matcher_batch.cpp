@@ -4,19 +4,68 @@
 
 namespace weir::engine {
 
-/// Returns false if the row had to be postponed.
-inline bool Matcher::fillFrom(Trigger& trigger, RowId row, Count count, Rank rank) {
+/// Returns false if the work has to be postponed, and then leaves nothing of it.
+template <class Work>
+[[gnu::always_inline]] inline bool Matcher::attempt(const Work& work) {
   JoinBatch& batch = *batch_;
   const std::size_t solutions = batch.solutions.size();
   const std::size_t cells = batch.cells.size();
+  const std::size_t suspended = batch.worker->suspended.entries.size();
   const std::uint64_t counted = emitted;
-  start(*trigger.entry, store_[row].quad, count, rank);
+  work();
   if (!std::exchange(hasStopped_, false)) return true;
   batch.solutions.truncate(solutions);
   batch.cells.truncate(cells);
+  batch.worker->suspended.truncate(suspended, variables());
   emitted = counted;
-  batch.postponed.push_back({&trigger, row, count});
   return false;
+}
+
+/// Returns false if the row had to be postponed.
+inline bool Matcher::fillFrom(Trigger& trigger, RowId row, Count count, Rank rank) {
+  if (attempt([&] { start(*trigger.entry, store_[row].quad, count, rank); })) return true;
+  batch_->postponed.push_back({&trigger, row, count});
+  return false;
+}
+
+/// A lookup among many quads would wait for memory. This only asks for that memory, so that the waits of many lookups
+/// overlap. Returns false if the lookup is to be made at once.
+[[gnu::noinline]] bool Matcher::suspend(Probe& probe, const Quad& quad, Count count, Rank rank) {
+  constexpr std::size_t kMostSuspended = 512;
+  Suspensions& suspended = batch_->worker->suspended;
+  if (probe.space != Space::Default || suspended.entries.size() == kMostSuspended) return false;
+  const std::optional<Hash> hash = store_.prefetchAmongMany(probe.mask, quad);
+  if (!hash) return false;
+  suspended.entries.push_back({&probe, count, *hash, pivot_, member_, rank, true});
+  copyCells(slots_.data(), variables(), suspended.slots.extend(variables()));
+  return true;
+}
+
+void Matcher::resume(const Suspensions& all, std::size_t number) {
+  const Suspensions::Entry& entry = all.entries[number];
+  Probe& probe = *entry.probe;
+  copyCells(all.slots.begin() + number * variables(), variables(), slots_.data());
+  pivot_ = entry.pivot;
+  member_ = entry.member;
+  readsBefore_ = entry.count < 0;
+  const Candidates found = store_.candidates(Space::Default, probe.mask, quadOf(probe));
+  if (found.count > 0) readStore(probe, found, {}, entry.count, entry.rank);
+}
+
+/// That may suspend others.
+void Matcher::resumeAll() {
+  JoinBatch& batch = *batch_;
+  Suspensions& resumed = batch.worker->resumed;
+  std::swap(resumed, batch.worker->suspended);
+  for (Suspensions::Entry& entry : resumed.entries)
+    entry.mayMatch = store_.prefetchRow(Space::Default, entry.hash) != 0;
+  maySuspend_ = batch.solutions.size() <= kMostKept;
+  for (std::size_t i = 0; i < resumed.entries.size(); ++i) {
+    if (!resumed.entries[i].mayMatch || attempt([&] { resume(resumed, i); })) continue;
+    batch.postponedParts.entries.push_back(resumed.entries[i]);
+    copyCells(resumed.slots.begin() + i * variables(), variables(), batch.postponedParts.slots.extend(variables()));
+  }
+  resumed.truncate(0, 0);
 }
 
 void Matcher::fillAndRemember(Trigger& trigger, RowId row, Count count, SolutionMemo::Entry& entry) {
@@ -72,7 +121,9 @@ void Matcher::fillAndRemember(Trigger& trigger, RowId row, Count count, Solution
 
 void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
   constexpr std::size_t kFewToRemember = 2;
+  constexpr std::size_t kResumedTogether = 48;
   batch_ = &batch;
+  const Suspensions& suspended = batch.worker->suspended;
   SolutionMemo& memo = batch.worker->memo;
   for (const Bundle& bundle : batch.bundles) {
     const Route route = bundle.route;
@@ -84,8 +135,12 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
       const Row& changed = store_[row];
       const Count count = route.changeOf(changed, channels);
       if (count == 0 || (count < 0 && !wantsRemovals)) continue;
-      if (!remembers || batch.solutions.size() > kMostKept) {
+      const bool isFull = batch.solutions.size() > kMostKept;
+      // The memo needs all solutions of a row side by side.
+      maySuspend_ = !remembers && !isFull;
+      if (!remembers || isFull) {
         fillFrom(trigger, row, count, changed.rank);
+        if (suspended.entries.size() >= kResumedTogether) resumeAll();
       } else if (SolutionMemo::Entry& entry = memo.entryFor(changed.quad); !memo.has(entry, changed.quad, count)) {
         fillAndRemember(trigger, row, count, entry);
       } else if (entry.solutions > 0) {
@@ -93,6 +148,8 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
       }
     }
   }
+  while (!suspended.entries.empty()) resumeAll();
+  maySuspend_ = false;
   batch.bundles.clear();
   batch.size = 0;
   batch_ = nullptr;
@@ -100,16 +157,18 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
 
 void Matcher::deliver(JoinBatch& batch) {
   for (const auto& [predicateTable, mask, rows] : batch.charges) store_.charge(*predicateTable, mask, rows);
-  *batch.cells.extend(1) = id::kUnbound;
+  batch.cells.push_back(id::kUnbound);
   const Id* cells = batch.cells.data();
   for (const auto& [outlet, count, rank] : batch.solutions) {
     outlet->consumer->accept(outlet->port, std::exchange(cells, cells + outlet->output.size()), count, rank);
   }
   for (const auto& [trigger, row, count] : batch.postponed) fromQuad(*trigger->entry, row, count);
+  for (std::size_t i = 0; i < batch.postponedParts.entries.size(); ++i) resume(batch.postponedParts, i);
   batch.charges.clear();
   batch.solutions.clear();
   batch.cells.clear();
   batch.postponed.clear();
+  batch.postponedParts.truncate(0, 0);
 }
 
 }  // namespace weir::engine

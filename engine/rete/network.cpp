@@ -78,7 +78,7 @@ void Network::schedule(Node& node) {
     return;
   }
   if (trigger.isGate && count > 0) hasOpenedGate_ = true;
-  if (trigger.level > 0) return void(*level(trigger.level).activations.extend(1) = {&trigger, row, count});
+  if (trigger.level > 0) return level(trigger.level).activations.push_back({&trigger, row, count});
   run(trigger, row, count);
 }
 
@@ -87,7 +87,7 @@ void Network::publish(Node& node) {
   node.isDirty = false;
   if (!node.identity.empty()) oldestChangedHistory = std::min(oldestChangedHistory, node.serial);
   flushed_.push_back(&node);
-  node.unsteady = 0;
+  assert(node.unsteady == 0);
   for (const RowId row : node.table.changed()) {
     const Table::Counts& counts = node.table.counts(row);
     assert(counts.after >= 0);
@@ -233,8 +233,18 @@ void Network::fail(const std::string& owner, const std::string& cause, Failure::
 }
 
 void Network::mark(Marks& marks) {
-  for (const auto& entry : nodes_) entry.second->mark(marks);
-  for (const auto& entry : joins_) entry.second->mark(marks);
+  for (const auto& entry : nodes_) {
+    const Node& node = *entry.second;
+    marks.countVisit();
+    node.isConstant ? marks.addSettled(connectedIn_, [&] { node.mark(marks); }) : node.mark(marks);
+  }
+  for (const auto& entry : joins_) {
+    marks.countVisit();
+    entry.second->forgetResults();
+  }
+  marks.addSettled(connectedIn_, [&] {
+    for (const auto& entry : joins_) entry.second->mark(marks);
+  });
 }
 
 }  // namespace weir::engine

@@ -43,6 +43,7 @@ class Network {
 
   /// Builds what `source` needs, sharing what is there, and gives `consumer` its present rows.
   Feeds connect(const Branches& source, RowConsumer& consumer, const std::string& owner, Wiring* wiring = nullptr) {
+    connectedIn_ = terms().epoch();
     return sharing_.connect(source, consumer, owner, wiring);
   }
   /// One round: `changed` are the rows whose visibility differs before and after. Nodes that were touched since the
@@ -135,6 +136,7 @@ class Network {
   std::map<std::uint64_t, Node*> nodes_;
   std::map<std::uint64_t, Join*> joins_;
   std::uint64_t serials_ = 0;
+  Epoch connectedIn_ = 0;  ///< joins and constant nodes get terms only then
   std::vector<Level> levels_;
   unsigned levelsInUse_ = 0;
   std::vector<Join*> batching_;

@@ -59,6 +59,8 @@ struct BatchWorker {
   explicit BatchWorker(Evaluator& own) : evaluator(own) {}
   Evaluator& evaluator;
   SolutionMemo memo;
+  Suspensions suspended;  ///< while what they look for is on its way from memory
+  Suspensions resumed;
 };
 
 }  // namespace weir::engine

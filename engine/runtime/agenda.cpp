@@ -57,7 +57,16 @@ void Agenda::clear() {
   for (Instance dropped; pop(dropped);) continue;
 }
 
+void Agenda::markNewRows(Marks& marks) {
+  for (Rule* rule : withNewRows_) {
+    rule->mark(marks);
+    rule->hasNewRows = false;
+  }
+  withNewRows_.clear();
+}
+
 void Agenda::tidy() {
+  std::erase_if(withNewRows_, [](const Rule* rule) { return rule->isRetired(); });
   for (auto& [priority, entries] : byPriority_) {
     std::size_t kept = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {

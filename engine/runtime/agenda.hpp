@@ -32,6 +32,11 @@ class Agenda {
   }
 
   bool pop(Instance& instance);
+
+  /// The rule has got its first row since the last collection.
+  void noteNewRows(Rule& rule) { withNewRows_.push_back(&rule); }
+  /// Marks what those rules hold, and forgets them.
+  void markNewRows(Marks& marks);
   bool isEmpty() const;
   std::size_t size() const;
   void clear();
@@ -53,6 +58,7 @@ class Agenda {
 
   std::vector<Rule*> inRound_;
   std::vector<Rule*> inStep_;
+  std::vector<Rule*> withNewRows_;
   std::map<std::int64_t, Ring<Entry>, std::greater<>> byPriority_;
   std::size_t entries_ = 0;
 };

@@ -9,8 +9,8 @@
 namespace weir::engine {
 
 /// When terms are collected. Each collection waits for enough new terms to pay for the last of its kind. One of the
-/// young generation reads only the rows that are new, so an event's terms are freed, and their memory is used again
-/// while it is in the cache, however large the store beside them.
+/// young generation reads only the rows and rules that have changed, so an event's terms are freed, and their memory is
+/// used again while it is in the cache, however much stands beside them.
 class CollectionSchedule {
  public:
   explicit CollectionSchedule(const Store& store) : store_(store), terms_(store.terms()) {}
@@ -26,18 +26,16 @@ class CollectionSchedule {
     return knowsYoung ? std::optional(Generation::Young) : std::nullopt;
   }
 
-  /// After the sweep. Each rule costs something to visit, even if it holds nothing.
-  void note(const Marks& marks, std::size_t rules) {
+  /// After the sweep.
+  void note(const Marks& marks) {
     constexpr std::size_t kMarksForATerm = 16;
     constexpr std::size_t kIdsForATerm = 32;
-    constexpr std::size_t kTermsForARule = 5;
     constexpr std::size_t kLeastGain = 8;
-    const std::size_t least = std::max(kLeastBetween, rules * kTermsForARule);
     const std::size_t survivors = terms_.survivors();
     last_ = marks.generation();
-    if (last_ == Generation::All) allAt_ = survivors + std::max({least, survivors, marks.work() / kMarksForATerm});
-    const std::size_t inStore = last_ == Generation::All ? std::min(marks.work(), store_.size() * Quad().size()) : 0;
-    youngAt_ = std::max({least, (marks.work() - inStore) / kMarksForATerm, terms_.ids() / kIdsForATerm});
+    if (last_ == Generation::All)
+      allAt_ = survivors + std::max({kLeastBetween, survivors, marks.work() / kMarksForATerm});
+    youngAt_ = std::max({kLeastBetween, marks.youngWork() / kMarksForATerm, terms_.ids() / kIdsForATerm});
     // Where windows or memories hold most terms, the young ones are not worth a visit of their own.
     const std::size_t room = allAt_ - std::min(allAt_, survivors);
     if (youngAt_ > room / kLeastGain) youngAt_ = room;

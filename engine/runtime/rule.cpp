@@ -176,6 +176,7 @@ void Rule::joinRound() {
 }
 
 void Rule::accept(unsigned /*port*/, const Id* row, Count count, Rank /*rank*/) {
+  noteNewRows();
   if ((isRepeatable_ || instansOrder_) && !pending_) joinRound();
   if (!pending_) return count > 0 ? push(row, count, true) : remove(row, -count);
   const RowId held = pending_->obtain(row);
@@ -257,6 +258,7 @@ void Rule::followInstans(const ast::Rule& syntax, Arrivals& arrivals, Dictionary
 }
 
 void Rule::mark(Marks& marks) const {
+  marks.countVisit();
   queue_.mark(marks);
   if (pending_) pending_->mark(marks);
   if (unreported_) unreported_->mark(marks);

@@ -37,7 +37,10 @@ class Rule final : public RowConsumer, public WindowedRule {
   }
   void dropQueue();
   /// Puts back an instance that was taken off the agenda.
-  void requeue(const Instance& instance) { push(instance.row.data(), 1, instance.isAdded); }
+  void requeue(const Instance& instance) {
+    noteNewRows();
+    push(instance.row.data(), 1, instance.isAdded);
+  }
   /// Takes the name, the number and the places in the text of a rule with the same meaning, which is not connected.
   void takePlaceOf(Rule& twin);
   /// It fires no more, and lets go of its nodes.
@@ -79,6 +82,7 @@ class Rule final : public RowConsumer, public WindowedRule {
   Origin origin;
   RuleHealth health;
   bool warnsOfLosses = false;  ///< of a quad to an illegal term; until the first
+  bool hasNewRows = false;     ///< since the last collection
   std::uint64_t firings = 0;
   std::uint64_t nanoseconds = 0;
 
@@ -91,6 +95,9 @@ class Rule final : public RowConsumer, public WindowedRule {
   void connect(Network& network, const std::function<void(Node&)>& restoreNode);
   void transferLayout(Archive& archive);
   void transferCounts(Archive& archive);
+  void noteNewRows() {
+    if (!std::exchange(hasNewRows, true)) agenda_.noteNewRows(*this);
+  }
   void joinRound();
   void joinStep() {
     if (!std::exchange(isInStep_, true)) agenda_.awaitStep(*this);

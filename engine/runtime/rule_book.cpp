@@ -31,6 +31,11 @@ std::vector<std::string> RuleBook::takeFailingExpressions(std::size_t first) {
   return warnings;
 }
 
+void RuleBook::noteEdit() {
+  ++edition_;
+  editedIn_ = database_.terms.epoch();
+}
+
 void RuleBook::warn() {
   for (const std::string& warning : std::exchange(warnings_, {})) database_.observer.onWarning(warning);
 }
@@ -73,7 +78,7 @@ std::unique_ptr<MaintainedRule> RuleBook::planMaintainedRule(const ast::Rule& sy
   auto rule = std::make_unique<MaintainedRule>(database_.maintainer(), std::move(dependencies),
                                                planMaintained(syntax, around, file.isLibrary),
                                                syntax.annotations.inconsistency);
-  rule->isAsleep = syntax.annotations.isLazy && rule->concludes && database_.maySleep(rule->dependencies);
+  rule->isAsleep = syntax.annotations.isLazy && rule->concludes;
   rule->file = file.name;
   rule->warnsOfLosses = file.isUsers();
   rule->origin = {file.source, syntax.span};
@@ -97,28 +102,23 @@ void RuleBook::maintain(std::vector<std::unique_ptr<MaintainedRule>> rules, cons
   database_.maintainer().add(std::move(rules));
 }
 
-RuleBook::PlannedFile RuleBook::plan(const RuleFile& file, const PassObserver& onPass, bool isOfFormat1) {
-  const auto addReaders = [&](bool areMaintained) {
-    for (const ast::Rule& syntax : file.rules) {
-      if (isMaintained(syntax, file) == areMaintained) database_.addReaders(Readership::of(syntax));
-    }
-  };
+RuleBook::PlannedFile RuleBook::plan(const RuleFile& file, const Walk& walk, const PassObserver& onPass,
+                                     bool isOfFormat1) {
   PlannedFile planned;
-  // Only a maintained rule needs to know its readers in advance, and each pass over a large file misses the cache.
-  const bool isOrdinary =
-      std::ranges::none_of(file.rules, [&](const ast::Rule& syntax) { return isMaintained(syntax, file); });
-  if (!isOrdinary) addReaders(false);
-  if (!isOrdinary && !file.isLibrary) addReaders(true);
-  for (const ast::Rule& syntax : file.rules) {
-    if (isOrdinary) database_.addReaders(Readership::of(syntax));
+  Readership readers;
+  // These count only afterwards, since a library's rules read every predicate and would keep its own @lazy rules awake.
+  Readership ofLibrary;
+  walk([&](const ast::Rule& syntax) {
+    (file.isLibrary ? ofLibrary : readers).add(syntax);
     if (isMaintained(syntax, file)) {
       planned.maintained.push_back(planMaintainedRule(syntax, file, onPass));
     } else {
       planned.ordinary.push_back(planOrdinary(syntax, file, database_.agenda, onPass, isOfFormat1));
     }
-  }
-  // Only now, so that a library's rules, which read every predicate, do not keep its own @lazy rules awake.
-  if (file.isLibrary) addReaders(true);
+  });
+  database_.addReaders(readers);
+  for (const auto& rule : planned.maintained) rule->isAsleep = rule->isAsleep && database_.maySleep(rule->dependencies);
+  database_.addReaders(ofLibrary);
   return planned;
 }
 
@@ -135,15 +135,15 @@ void RuleBook::unlessRefused(const std::function<void()>& work) {
   }
 }
 
-RuleBook::Batch RuleBook::admit(const RuleFile& file, const PassObserver& onPass, bool isOfFormat1) {
+RuleBook::Batch RuleBook::admit(const RuleFile& file, const Walk& walk, const PassObserver& onPass, bool isOfFormat1) {
   Batch batch;
   unlessRefused([&] {
-    PlannedFile planned = plan(file, onPass, isOfFormat1);
+    PlannedFile planned = plan(file, walk, onPass, isOfFormat1);
     warn();
     if (!planned.maintained.empty()) maintain(std::move(planned.maintained), onPass);
     batch = std::move(planned.ordinary);
   });
-  ++edition_;
+  noteEdit();
   return batch;
 }
 
@@ -152,7 +152,7 @@ void RuleBook::dropIdleWindows() {
   database_.endRound();
 }
 
-void RuleBook::check(const RuleFile& file) { admit(file); }
+void RuleBook::check(const RuleFile& file) { admit(file, walkOf(file)); }
 
 void RuleBook::noteUseOfInput(const Rule& rule) {
   if (rule.update) usedOfInput_ = ReadPredicates::all();
@@ -180,10 +180,18 @@ void RuleBook::enlist(Batch& batch, Archive* history) {
   }
 }
 
-void RuleBook::load(const RuleFile& file, const PassObserver& onPass) {
+void RuleBook::load(RuleFile&& file) {
+  const auto consume = [&](const Visit& visit) {
+    for (; !file.rules.empty(); file.rules.pop_front()) visit(file.rules.front());
+  };
+  load(file, consume, {});
+}
+
+void RuleBook::load(const RuleFile& file, const Walk& walk, const PassObserver& onPass) {
+  const bool needsClock = file.usesTime() && std::ranges::any_of(file.rules, readsClock);
   dropIdleWindows();
-  Batch batch = admit(file, onPass);
-  if (std::any_of(file.rules.begin(), file.rules.end(), readsClock)) timeline_.showClock();
+  Batch batch = admit(file, walk, onPass);
+  if (needsClock) timeline_.showClock();
   enlist(batch, nullptr);
   database_.endStep();
 }
@@ -201,7 +209,7 @@ void RuleBook::retire(const std::function<bool(const Rule&)>& isGone) {
   timeline_.windows.tidy();
   database_.agenda.tidy();
   std::erase_if(rules_, [&](const std::unique_ptr<Rule>& rule) { return isGone(*rule); });
-  ++edition_;
+  noteEdit();
 }
 
 void RuleBook::unload(const std::string& name) {
@@ -261,7 +269,10 @@ std::map<std::uint64_t, RuleHealth*> RuleBook::healthOf(const std::string& file)
 
 void RuleBook::mark(Marks& marks) const {
   usedOfInput_.mark(marks);
-  for (const auto& rule : rules_) rule->mark(marks);
+  database_.agenda.markNewRows(marks);
+  marks.addSettled(editedIn_, [&] {
+    for (const auto& rule : rules_) rule->mark(marks);
+  });
 }
 
 }  // namespace weir::engine

@@ -16,7 +16,9 @@ class RuleBook {
       : database_(database), timeline_(timeline), executor_(executor) {}
 
   /// One step. If a rule is refused, none is loaded.
-  void load(const RuleFile& file, const PassObserver& onPass = {});
+  void load(const RuleFile& file, const PassObserver& onPass = {}) { load(file, walkOf(file), onPass); }
+  /// The same, but each syntax tree is freed once it is planned, so that its memory serves the rules after it.
+  void load(RuleFile&& file);
   /// One step, which takes back what its maintained rules concluded.
   void unload(const std::string& name);
   /// One step, in which the file takes the place of the one of its name. The kept rules go on as they were.
@@ -64,7 +66,15 @@ class RuleBook {
     std::vector<std::unique_ptr<MaintainedRule>> maintained;
   };
 
-  PlannedFile plan(const RuleFile& file, const PassObserver& onPass, bool isOfFormat1);
+  using Visit = std::function<void(const ast::Rule&)>;
+  /// Visits the rules of a file in their order.
+  using Walk = std::function<void(const Visit&)>;
+  static Walk walkOf(const RuleFile& file) {
+    return [&file](const Visit& visit) { std::ranges::for_each(file.rules, visit); };
+  }
+
+  void load(const RuleFile& file, const Walk& walk, const PassObserver& onPass);
+  PlannedFile plan(const RuleFile& file, const Walk& walk, const PassObserver& onPass, bool isOfFormat1);
   /// Plans a file that is to replace the one of its name.
   PlannedFile planReplacement(const RuleFile& file);
   /// If `work` throws Error, takes back the numbers and the windows that its planning has taken.
@@ -74,13 +84,14 @@ class RuleBook {
                         const KeptRules& kept);
 
   /// Plans a file's rules, adds the maintained ones, and returns the others.
-  Batch admit(const RuleFile& file, const PassObserver& onPass = {}, bool isOfFormat1 = false);
+  Batch admit(const RuleFile& file, const Walk& walk, const PassObserver& onPass = {}, bool isOfFormat1 = false);
   Planned planOrdinary(const ast::Rule& syntax, const RuleFile& file, Agenda& agenda, const PassObserver& onPass = {},
                        bool isOfFormat1 = false);
   void maintain(std::vector<std::unique_ptr<MaintainedRule>> rules, const PassObserver& onPass);
   std::unique_ptr<MaintainedRule> planMaintainedRule(const ast::Rule& syntax, const RuleFile& file,
                                                      const PassObserver& onPass);
   void warn();
+  void noteEdit();
   void noteUseOfInput(const Rule& rule);
   void enlist(Batch& batch, Archive* history);
   void dropIdleWindows();
@@ -97,6 +108,7 @@ class RuleBook {
   /// While rules are restored: the causes of the suspended ones, by file and offset.
   std::map<std::pair<std::string, std::uint64_t>, std::string> suspended_;
   std::uint64_t edition_ = 0;
+  Epoch editedIn_ = 0;
   std::vector<std::string> warnings_;
   std::vector<std::shared_ptr<Outcomes>> outcomes_;  ///< of the expressions that may not have had a value yet
 };

@@ -47,7 +47,7 @@ void RuleBook::restore(std::span<const RuleFile> files, Archive& archive) {
   // All conclusions and windows must be there before any rule is connected, or it would take them for changes.
   Batch batch;
   for (const RuleFile& file : files) {
-    for (Planned& planned : admit(file, {}, archive.version() == 1)) batch.push_back(std::move(planned));
+    for (Planned& planned : admit(file, walkOf(file), {}, archive.version() == 1)) batch.push_back(std::move(planned));
     if (std::any_of(file.rules.begin(), file.rules.end(), readsClock)) timeline_.showClock();
   }
   suspended_.clear();

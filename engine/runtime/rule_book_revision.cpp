@@ -6,7 +6,7 @@ namespace weir::engine {
 RuleBook::PlannedFile RuleBook::planReplacement(const RuleFile& file) {
   PlannedFile made;
   unlessRefused([&] {
-    PlannedFile planned = plan(file, {}, false);
+    PlannedFile planned = plan(file, walkOf(file), {}, false);
     if (!planned.maintained.empty()) database_.maintainer().checkInsteadOf(file.name, planned.maintained);
     made = std::move(planned);
   });

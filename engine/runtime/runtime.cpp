@@ -91,7 +91,7 @@ void Runtime::collect(Generation generation) {
   for (const auto& entry : reordering_.held()) entry.second.mark(marks);
   markAll(jumps_.waiting, marks);
   database.sweep(marks);
-  collections_.note(marks, rules.rules().size());
+  collections_.note(marks);
 }
 
 void Runtime::safepoint() {
@@ -132,6 +132,13 @@ void Runtime::surviving(const Work& work) {
 void Runtime::load(const RuleFile& file) {
   guarded([&] {
     rules.load(file);
+    executor.run(Operation::Execute);
+  });
+}
+
+void Runtime::load(RuleFile&& file) {
+  guarded([&] {
+    rules.load(std::move(file));
     executor.run(Operation::Execute);
   });
 }
@@ -226,7 +233,7 @@ std::size_t Runtime::assertUnit(std::optional<Nanoseconds> deadline) {
     if (i + kAhead < quads.size()) database.store.prefetch(quads[i + kAhead]);
     const RowId row = database.store.obtain(quads[i]);
     const bool wasAsserted = deadline ? database.assertUntil(row, *deadline) : database.assertRow(row, removes);
-    if (removes && !wasAsserted) *added_.extend(1) = {quads[i], row};
+    if (removes && !wasAsserted) added_.push_back({quads[i], row});
     if (isSingly) database.endRoundAndStep();
   }
   return skipped;

@@ -36,6 +36,7 @@ class Runtime final : private Host {
 
   /// Each of these ends with `execute`.
   void load(const RuleFile& file);
+  void load(RuleFile&& file);
   void revise(const RuleFile& file, const KeptRules& kept);
   void unload(const std::string& name);
   void update(const RuleFile& file);

@@ -145,7 +145,7 @@ inline void Store::moveToWideKey(RowId row, Mask from) {
 RowId Store::obtain(const Quad& quad) {
   PredicateTable& predicateTable = homeOf(quad[kPredicate], spaceOf(quad[kGraph]));
   if (predicateTable.key != PredicateTable::kUnhashed) return obtainHashed(predicateTable, quad);
-  if (const RowId held = findAmongFew(predicateTable, quad); held != 0) return held;
+  if (const RowId held = amongFew(predicateTable, QuadKey(quad, kWholeQuad)).first; held != 0) return held;
   if (predicateTable.size == kFewRows) {
     startHashing(predicateTable);
     return obtainHashed(predicateTable, quad);
@@ -288,10 +288,12 @@ void Store::verify() const {
 
 void Store::mark(Marks& marks) const {
   if (kIsChecked) verify();
-  if (marks.generation() == Generation::All) return forEachRow([&](RowId row) { marks.addAll(rows_[row].quad); });
-  for (const RowId row : newRows_.items()) {
-    if (rows_[row].flags != 0) marks.addAll(rows_[row].quad);
+  if (marks.generation() == Generation::Young) {
+    for (const RowId row : newRows_.items()) {
+      if (rows_[row].flags != 0) marks.addAll(rows_[row].quad);
+    }
   }
+  marks.addSettled(Marks::kLongAgo, [&] { forEachRow([&](RowId row) { marks.addAll(rows_[row].quad); }); });
 }
 
 void Store::sweep(const Marks& marks) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <list>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/base/bucket_set.hpp"
@@ -84,9 +85,10 @@ class Store {
   /// 0 if there is none.
   RowId find(const Quad& quad) const {
     const Space space = spaceOf(quad[kGraph]);
-    const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
+    PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
     if (predicateTable == nullptr) return 0;
-    if (predicateTable->key == PredicateTable::kUnhashed) return findAmongFew(*predicateTable, quad);
+    if (predicateTable->key == PredicateTable::kUnhashed)
+      return amongFew(*predicateTable, QuadKey(quad, kWholeQuad)).first;
     const RowId row = findByKey(space, QuadKey(quad, predicateTable->key));
     return rows_[row].quad[kObject] == quad[kObject] ? row : 0;
   }
@@ -113,14 +115,21 @@ class Store {
     return hash;
   }
   [[gnu::always_inline]] Hash prefetch(const Quad& quad) const { return prefetch(spaceOf(quad[kGraph]), quad); }
-  /// If not, the default graph does not have the quad with this hash. It reads no row.
-  [[gnu::always_inline]] bool mayHave(Hash hash) const {
-    return primaryOf(Space::Default).find(hash, [](RowId) { return true; }) != 0;
+  /// The same for the default graph's quad that matches at the positions of `mask`, if the primary index finds that
+  /// and its predicate has too many rows to stay in the cache.
+  [[gnu::always_inline]] std::optional<Hash> prefetchAmongMany(Mask mask, Quad quad) const {
+    constexpr std::uint32_t kCachedRows = 256;
+    const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], Space::Default);
+    if (predicateTable == nullptr || predicateTable->size <= kCachedRows ||
+        (predicateTable->key & kTriple & ~mask) != 0)
+      return {};
+    quad[kGraph] = id::kDefaultGraph;
+    return prefetch(Space::Default, quad);
   }
   /// The second stage of a prefetch: returns the row that the quad probably has. If that is 0 for a quad of
   /// the default graph, it has none.
-  [[gnu::always_inline]] RowId prefetchRow(const Quad& quad, Hash hash) const {
-    const RowId row = primaryOf(spaceOf(quad[kGraph])).find(hash, [](RowId) { return true; });
+  [[gnu::always_inline]] RowId prefetchRow(Space space, Hash hash) const {
+    const RowId row = primaryOf(space).find(hash, [](RowId) { return true; });
     prefetchLine(&rows_[row].quad);
     prefetchLine(&rows_[row].flags);
     return row;
@@ -213,13 +222,6 @@ class Store {
   PredicateTable* predicateTableOf(Id predicate, Space space) const {
     const std::size_t slot = slotOf(predicate, space);
     return slot < byPredicate_.size() ? byPredicate_[slot].predicateTable : nullptr;
-  }
-  [[gnu::always_inline]] RowId findAmongFew(const PredicateTable& predicateTable, const Quad& quad) const {
-    const QuadKey key(quad, kWholeQuad);
-    RowId found = 0;
-    for (RowId row = predicateTable.firstRow, end = row + predicateTable.span; row < end; ++row)
-      found = key.matches(rows_[row].quad) ? row : found;
-    return found;
   }
   [[gnu::always_inline]] Candidates amongFew(PredicateTable& predicateTable, const QuadKey& key) const {
     // Without branches, which would be mispredicted. A free row has no predicate, so it does not match.

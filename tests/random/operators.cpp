@@ -59,7 +59,7 @@ class Trial final : private Observer, private Outside {
       }
     }
     runtime_.rules.runOnce(update, file);
-    runtime_.collect();
+    runtime_.collect(++steps_ % 3 == 0 ? Generation::All : Generation::Young);
     recompute();
   }
 
@@ -149,6 +149,7 @@ class Trial final : private Observer, private Outside {
   Bag answered_;
   std::string history_;
   int loaded_ = 0;
+  int steps_ = 0;
 };
 
 /// Most deletions are of quads that have been inserted.
@@ -304,6 +305,57 @@ TEST_CASE("steps that are large enough to be shared among threads agree") {
                        [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 9 : 150)); });
     };
     stream(trial, dice, 3, 600, quad, [](int) {});
+  }
+}
+
+TEST_CASE("joins agree when large steps set their lookups aside") {
+  for (unsigned seed = 0; seed < seedCount(4); ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Trial trial(true, seed % 2 == 0);
+    for (const char* rule : {"SELECT * { ?a :p ?b . ?b :p ?a }", "SELECT * { ?a :p ?b ; :q ?b . ?b :q ?a }",
+                             "SELECT * { ?a :p ?b ; :q ?b BIND (CONCAT(STR(?a), STR(?b)) AS ?c) }",
+                             "SELECT * { ?a :q ?b . ?b :q ?a ; :v ?c FILTER (?c * 2 > 3) }"}) {
+      REQUIRE(trial.load(rule));
+    }
+    // From the ninth on, these are one join with a table of constants.
+    for (int member = 0; member < 12; ++member)
+      REQUIRE(trial.load(fmt::format("SELECT * {{ :s{} :p ?b . ?b :q ?c ; :p ?c }}", member)));
+    const auto quad = [&] {
+      const auto expand = [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 3 : 50)); };
+      return dice.fill({dice.oneIn(20) ? ":s%m :v %n ." : ":s%m :p :s%m . :s%m :q :s%m ."}, expand);
+    };
+    std::string background;
+    for (int i = 0; i < 350; ++i) background += quad() + " ";
+    trial.step("", background);
+    stream(trial, dice, 3, 400, quad, [](int) {});
+  }
+}
+
+TEST_CASE("aggregates agree when a step replaces all rows of some groups") {
+  for (unsigned seed = 0; seed < seedCount(10); ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Trial trial(true);
+    REQUIRE(
+        trial.load("SELECT ?k (MIN(?v) AS ?a) (MAX(?v) AS ?b) (COUNT(DISTINCT ?v) AS ?c) (SUM(?v) AS ?d) "
+                   "{ ?s :key ?k ; :v ?v } GROUP BY ?k"));
+    REQUIRE(trial.load("SELECT (MAX(?v) AS ?a) (COUNT(*) AS ?b) { ?s :v ?v }"));
+    std::array<std::string, 3> groups;
+    for (int step = 0, subject = 0; step < 12; ++step) {
+      std::string deleted;
+      std::string inserted;
+      for (std::size_t key = 0; key < groups.size(); ++key) {
+        if (!dice.oneIn(3)) deleted += std::exchange(groups[key], {});
+        for (unsigned count = dice.below(7); count > 0; --count) {
+          const std::string row = fmt::format(":s{} :key {} ; :v {} . ", ++subject, key, dice.below(9));
+          inserted += row;
+          groups[key] += row;
+        }
+      }
+      trial.step(deleted, inserted);
+      trial.executeAndCompare();
+    }
   }
 }
 
