@@ -43,7 +43,7 @@ bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != k
 template <class First, class Second, class Third>
 [[gnu::always_inline]] inline void inThreeStages(std::span<Conclusion> conclusions, const First& first,
                                                  const Second& second, const Third& third) {
-  constexpr std::size_t kAhead = 12;
+  constexpr std::size_t kAhead = 24;
   const std::size_t size = conclusions.size();
   for (std::size_t i = 0; size > 0 && i < size + 2 * kAhead; ++i) {
     if (i < size) first(conclusions[i]);

@@ -74,6 +74,7 @@ struct JoinBatch {
   FlatBuffer<Solution> solutions;
   FlatBuffer<Id> cells;
   std::vector<Charge> charges;
+  std::uint64_t scanned = 0;  ///< the rows that it has read for want of an index
   FlatBuffer<Conclusion> conclusions;
   /// The activations that needed to make a term or an index, or had too many solutions to keep.
   std::vector<Activation> postponed;

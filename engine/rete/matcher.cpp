@@ -230,8 +230,11 @@ void Matcher::chargeScans(const Probe& probe, const Found& found, std::uint32_t 
   if (probe.pattern->node != nullptr) return;
   const auto charge = [&](const Candidates& candidates, Mask mask) {
     if (!wantsIndex(candidates, mask)) return;
-    batch_ != nullptr ? batch_->charges.push_back({candidates.predicateTable, mask, rows})
-                      : void(store_.charge(*candidates.predicateTable, mask, rows));
+    PredicateTable& predicateTable = *candidates.predicateTable;
+    if (batch_ == nullptr) return void(store_.charge(predicateTable, mask, rows));
+    // A batch cannot build the index, so it stops its long scans once they would have paid for one.
+    if (rows > kFewToSort && Store::isWorthIndexing(predicateTable, mask, batch_->scanned) && postpones()) return;
+    batch_->charges.push_back({&predicateTable, mask, rows});
   };
   charge(found.first, probe.mask);
   charge(found.named, namedMask(probe));
@@ -293,12 +296,14 @@ void Matcher::choose(JoinState& state, Count count, Rank rank, const Candidates*
     std::swap(candidate, state.probes.front());
     break;
   }
-  if ((sawScan || best->range) && fewest.first.count + fewest.named.count > kFewToSort && postpones()) return;
+  if (best->range && fewest.first.count + fewest.named.count > kFewToSort && postpones()) return;
   if (sawScan && fewest.cost > 2) {
+    if (batch_ != nullptr) batch_->scanned += fewest.cost;
     for (Probe* candidate : state.probes) {
       if (candidate->isConnected || !state.hasConnected) chargeScans(*candidate, look(*candidate), fewest.cost);
     }
     poll();
+    if (hasStopped_) return;
   }
   const std::uint64_t before = emitted;
   best->pattern->node != nullptr ? readTable(*best, fewest.first, count, rank)

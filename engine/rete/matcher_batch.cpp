@@ -165,6 +165,7 @@ void Matcher::deliver(JoinBatch& batch) {
   for (const auto& [trigger, row, count] : batch.postponed) fromQuad(*trigger->entry, row, count);
   for (std::size_t i = 0; i < batch.postponedParts.entries.size(); ++i) resume(batch.postponedParts, i);
   batch.charges.clear();
+  batch.scanned = 0;
   batch.solutions.clear();
   batch.cells.clear();
   batch.postponed.clear();

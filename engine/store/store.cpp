@@ -248,11 +248,10 @@ void Store::erase(RowId row) {
 }
 
 bool Store::charge(PredicateTable& predicateTable, Mask mask, std::uint64_t rows) {
-  constexpr std::uint64_t kScansInABuild = 4;
   if (!couldIndex(predicateTable, mask)) return false;
   if ((predicateTable.indexed & bitOf(mask)) != 0) return true;
   predicateTable.scanCost[mask] += rows + 1;
-  if (predicateTable.scanCost[mask] < kScansInABuild * predicateTable.size) return false;
+  if (!isWorthIndexing(predicateTable, mask, 0)) return false;
   scan(predicateTable,
        [&](RowId row) { chainsOf(predicateTable.space, mask).insert(QuadKey(rows_[row].quad, mask).hash(), row); });
   predicateTable.indexed |= bitOf(mask);

@@ -163,6 +163,11 @@ class Store {
   }
   /// Records that an index on `mask` would have saved visiting about `rows` rows. Returns whether it now has one.
   bool charge(PredicateTable& predicateTable, Mask mask, std::uint64_t rows);
+  /// Whether that would build the index after `more` rows.
+  static bool isWorthIndexing(const PredicateTable& predicateTable, Mask mask, std::uint64_t more) {
+    constexpr std::uint64_t kScansInABuild = 4;
+    return predicateTable.scanCost[mask] + more >= kScansInABuild * predicateTable.size;
+  }
   const SortedIndex& sorted(PredicateTable& predicateTable, Mask mask, unsigned position, SortedIndex::Kind kind);
 
   template <class Visit>
