@@ -13,4 +13,11 @@ inline void prefetchLine(const void* address) {
   asm volatile("");
 }
 
+/// The same for all lines of some bytes.
+inline void prefetchBytes(const void* start, std::size_t size) {
+  const auto* bytes = static_cast<const char*>(start);
+  for (std::size_t offset = 0; offset < size; offset += kCacheLine) prefetchLine(bytes + offset);
+  if (size > 0) prefetchLine(bytes + size - 1);
+}
+
 }  // namespace weir::engine

@@ -53,9 +53,11 @@ class ResultRecorder final : public ResultSink {
   }
   void onBoolean(const RuleInfo& rule, bool answer) override { add(answer ? Kind::True : Kind::False, rule.number); }
   void onQuads(const RuleInfo& rule, std::span<const Quad> quads) override {
-    add(Kind::Quads, rule.number, log_->terms.add(quads, terms()));
+    add(Kind::Quads, rule.number, log_->terms.add(quads, terms()).cells);
   }
-  void onLateUnit(std::span<const Quad> quads) override { add(Kind::LateUnit, 0, log_->terms.add(quads, terms())); }
+  void onLateUnit(std::span<const Quad> quads) override {
+    add(Kind::LateUnit, 0, log_->terms.add(quads, terms()).cells);
+  }
   void onMessage(const std::string& message) {
     add(Kind::Message, log_->messages.size());
     log_->messages.push_back(message);

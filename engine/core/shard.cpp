@@ -1,5 +1,7 @@
 #include "engine/core/shard.hpp"
 
+#include "engine/base/prefetch.hpp"
+
 namespace weir::engine {
 
 Shard::Shard(std::size_t number, const Engine& model) : number_(number) {
@@ -50,11 +52,20 @@ void Shard::run() {
   }
 }
 
+/// The lead has written the parcel on another core, so each line of it would be a miss.
+void Shard::prefetchAfter(std::size_t step, const Parcel& parcel) const {
+  constexpr std::size_t kAhead = 8;
+  if (step + 2 * kAhead >= parcel.steps.size()) return;
+  prefetchBytes(&parcel.steps[step + 2 * kAhead], sizeof(Parcel::Step));
+  if (const Parcel::Step& soon = parcel.steps[step + kAhead]; soon.isFor(number_)) parcel.terms.prefetch(soon.quads);
+}
+
 void Shard::work(Parcel& parcel) {
   known_.clear();
   intake_ = nullptr;
   try {
     for (std::size_t i = 0; i < parcel.steps.size(); ++i) {
+      prefetchAfter(i, parcel);
       recorder_.startStep(parcel.logs[number_], i);
       process(parcel.steps[i], parcel);
     }
@@ -70,7 +81,7 @@ void Shard::process(const Parcel::Step& step, const Parcel& parcel) {
     engine_.adopt(intake_->options);
     place_.file = intake_->name;
   }
-  if (step.owner != number_ && step.owner != Parcel::kAll) {
+  if (!step.isFor(number_)) {
     if (step.time) engine_.runtime_.keepPace(*step.time, step.isTimeNumeric);
     return;
   }

@@ -24,11 +24,13 @@ struct Parcel {
   struct Step {
     std::size_t owner = kAll;  ///< the other shards only hear its time
     const Intake* intake = nullptr;
-    TermPack::Range quads = {};
+    TermPack::Stretch quads = {};
     std::optional<Nanoseconds> time = {};
     bool isTimeNumeric = false;
     std::uint64_t line = 0;
     std::uint64_t column = 0;
+
+    bool isFor(std::size_t shard) const { return owner == shard || owner == kAll; }
   };
 
   std::vector<Step> steps;
@@ -57,6 +59,7 @@ class Shard {
  private:
   void run();
   void work(Parcel& parcel);
+  void prefetchAfter(std::size_t step, const Parcel& parcel) const;
   void process(const Parcel::Step& step, const Parcel& parcel);
 
   std::size_t number_;

@@ -167,7 +167,7 @@ void Shards::take(const std::shared_ptr<const Intake>& intake, UnitReader& reade
     }
     hasOwnUnits_[step.owner] = true;
     ++runtime.counters.units;
-    runtime.counters.quads += step.quads.size / Quad().size();
+    runtime.counters.quads += step.quads.cells.size / Quad().size();
     if (step.time) runtime.keepPace(*step.time, step.isTimeNumeric);
   });
   while (isFull && !sent_.empty() && receive(sent_.size() > kMostSent)) continue;

@@ -1,9 +1,28 @@
 #include "engine/core/term_pack.hpp"
 
+#include <boost/container/static_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cassert>
 
+#include "engine/base/prefetch.hpp"
+
 namespace weir::engine {
+namespace {
+
+template <class Items>
+void prefetchStart(const Items& items, TermPack::Range range) {
+  constexpr std::size_t kMostBytes = 1024;
+  prefetchBytes(items.data() + range.first, std::min(range.size * sizeof items[0], kMostBytes));
+}
+
+}  // namespace
+
+TermPack::Stretch TermPack::closed(Stretch stretch) const {
+  stretch.cells.size = cells_.size() - stretch.cells.first;
+  stretch.terms.size = terms_.size() - stretch.terms.first;
+  stretch.text.size = text_.size() - stretch.text.first;
+  return stretch;
+}
 
 TermPack::Cell TermPack::cellOf(Id id, const Dictionary& terms) {
   if (id < id::kFirstFree) return id;
@@ -23,8 +42,8 @@ TermPack::Range TermPack::add(std::span<const Id> ids, const Dictionary& terms) 
   return range;
 }
 
-TermPack::Range TermPack::add(std::span<const Quad> quads, const Dictionary& terms) {
-  const Range range{cells_.size(), quads.size() * Quad().size()};
+TermPack::Stretch TermPack::add(std::span<const Quad> quads, const Dictionary& terms) {
+  const Stretch stretch = open();
   boost::unordered_flat_map<Id, Cell> cells;
   for (const Quad& quad : quads) {
     for (const Id id : quad) {
@@ -33,12 +52,12 @@ TermPack::Range TermPack::add(std::span<const Quad> quads, const Dictionary& ter
       cells_.push_back(entry->second);
     }
   }
-  return range;
+  return closed(stretch);
 }
 
-TermPack::Range TermPack::add(const parser::Piece& piece) {
+TermPack::Stretch TermPack::add(const parser::Piece& piece) {
   using parser::TermKind;
-  const Range range{cells_.size(), piece.quads.size() * Quad().size()};
+  const Stretch stretch = open();
   const auto base = static_cast<Cell>(id::kFirstFree + terms_.size());
   for (const parser::Piece::Term& term : piece.terms) {
     assert(term.kind == TermKind::Iri || term.kind == TermKind::String || term.kind == TermKind::Typed);
@@ -51,7 +70,7 @@ TermPack::Range TermPack::add(const parser::Piece& piece) {
     cells_.insert(cells_.end(), {base + subject, base + predicate, base + object,
                                  graph == parser::Piece::kNone ? Cell{id::kDefaultGraph} : base + graph});
   }
-  return range;
+  return closed(stretch);
 }
 
 Id TermPack::idOf(Cell cell, Dictionary& terms, Ids& known) const {
@@ -60,12 +79,12 @@ Id TermPack::idOf(Cell cell, Dictionary& terms, Ids& known) const {
   if (known[place] != id::kUnbound) return known[place];
   const Term& term = terms_[place];
   if (term.tag == id::kTripleTag) {
-    Triple parts = Value::of(Type::Triple, {text_.data() + term.offset, term.length}, term.tag).parts();
+    Triple parts = Value::of(Type::Triple, textOf(term), term.tag).parts();
     for (Id& part : parts) part = idOf(part, terms, known);
     return known[place] = terms.triple(parts);
   }
   const Id tag = idOf(term.tag, terms, known);
-  return known[place] = terms.intern({text_.data() + term.offset, term.length}, tag);
+  return known[place] = terms.intern(textOf(term), tag);
 }
 
 void TermPack::unpack(Range range, Dictionary& terms, Ids& known, std::vector<Id>& ids) const {
@@ -74,12 +93,42 @@ void TermPack::unpack(Range range, Dictionary& terms, Ids& known, std::vector<Id
   for (Id& id : ids) id = idOf(cells_[range.first++], terms, known);
 }
 
-void TermPack::unpack(Range range, Dictionary& terms, Ids& known, std::vector<Quad>& quads) const {
+void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads) const {
+  struct Lookup {
+    std::size_t place;
+    Id tag;
+    Hash hash;
+  };
+  constexpr std::size_t kTogether = 32;
   known.resize(terms_.size());
-  quads.resize(range.size / Quad().size());
-  for (Quad& quad : quads) {
-    for (Id& id : quad) id = idOf(cells_[range.first++], terms, known);
+  const auto idIn = [&](Cell cell) {
+    const Id id = cell < id::kFirstFree ? cell : known[cell - id::kFirstFree];
+    return id != id::kUnbound ? id : idOf(cell, terms, known);
+  };
+  // The terms are looked for some at a time, so that their cache misses overlap.
+  for (std::size_t place = stretch.terms.first, end = place + stretch.terms.size; place < end;) {
+    boost::container::static_vector<Lookup, kTogether> lookups;
+    for (; place < end && lookups.size() < kTogether; ++place) {
+      const Term& term = terms_[place];
+      if (term.tag == id::kTripleTag || known[place] != id::kUnbound) continue;
+      lookups.push_back({place, idIn(term.tag), Dictionary::hashText(textOf(term))});
+      terms.prefetch(lookups.back().hash, lookups.back().tag);
+    }
+    for (const auto [at, tag, hash] : lookups) {
+      if (known[at] == id::kUnbound) known[at] = terms.intern(textOf(terms_[at]), tag, hash);
+    }
   }
+  quads.resize(stretch.cells.size / Quad().size());
+  const Cell* cell = cells_.data() + stretch.cells.first;
+  for (Quad& quad : quads) {
+    for (Id& id : quad) id = idIn(*cell++);
+  }
+}
+
+void TermPack::prefetch(const Stretch& stretch) const {
+  prefetchStart(terms_, stretch.terms);
+  prefetchStart(text_, stretch.text);
+  prefetchStart(cells_, stretch.cells);
 }
 
 void TermPack::clear() {

@@ -16,16 +16,24 @@ class TermPack {
     std::size_t first = 0;
     std::size_t size = 0;
   };
+  /// All that belongs to some quads.
+  struct Stretch {
+    Range cells;
+    Range terms;
+    Range text;
+  };
   /// What an unpacker has made of the terms so far. It starts empty for each pack, and each range is unpacked once.
   using Ids = std::vector<Id>;
 
   Range add(std::span<const Id> ids, const Dictionary& terms);
-  Range add(std::span<const Quad> quads, const Dictionary& terms);
+  Stretch add(std::span<const Quad> quads, const Dictionary& terms);
   /// The piece must have no blank nodes, languages or triple terms. Its default graph stays the default graph.
-  Range add(const parser::Piece& piece);
+  Stretch add(const parser::Piece& piece);
 
   void unpack(Range range, Dictionary& terms, Ids& known, std::vector<Id>& ids) const;
-  void unpack(Range range, Dictionary& terms, Ids& known, std::vector<Quad>& quads) const;
+  void unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads) const;
+  /// Asks for the start of what another core has written, some time before it is unpacked.
+  void prefetch(const Stretch& stretch) const;
 
   std::size_t bytes() const { return text_.size() + cells_.size() * sizeof(Cell); }
   void clear();
@@ -41,6 +49,11 @@ class TermPack {
     Cell tag;
   };
 
+  /// The empty stretch at the end.
+  Stretch open() const { return {{cells_.size()}, {terms_.size()}, {text_.size()}}; }
+  /// With all that has been added since.
+  Stretch closed(Stretch stretch) const;
+  std::string_view textOf(const Term& term) const { return {text_.data() + term.offset, term.length}; }
   Cell cellOf(Id id, const Dictionary& terms);
   Id idOf(Cell cell, Dictionary& terms, Ids& known) const;
 

@@ -40,6 +40,7 @@ void EventBuffer::push(Match&& solution) {
   assert(solution.events.size() == 1 && (solutions_.empty() || solutions_.back().events[0] <= solution.events[0]));
   const Number number = first_ + solutions_.size();
   solutions_.emplace_back(std::move(solution));
+  prefetchBytes(&solutions_[solutions_.size()], sizeof(Match));
   ++size_;
   scanned_ -= std::min(scanned_, kTestsForASortedRow);
   if (scanned_ == 0 && !sorted_.empty()) sorted_.clear();
