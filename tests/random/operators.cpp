@@ -313,9 +313,11 @@ TEST_CASE("joins agree when large steps set their lookups aside") {
     INFO("seed ", seed);
     Dice dice(seed);
     Trial trial(true, seed % 2 == 0);
-    for (const char* rule : {"SELECT * { ?a :p ?b . ?b :p ?a }", "SELECT * { ?a :p ?b ; :q ?b . ?b :q ?a }",
-                             "SELECT * { ?a :p ?b ; :q ?b BIND (CONCAT(STR(?a), STR(?b)) AS ?c) }",
-                             "SELECT * { ?a :q ?b . ?b :q ?a ; :v ?c FILTER (?c * 2 > 3) }"}) {
+    for (const char* rule :
+         {"SELECT * { ?a :p ?b . ?b :p ?a }", "SELECT * { ?a :p ?b ; :q ?b . ?b :q ?a }",
+          "SELECT * { ?a :p ?b ; :q ?b BIND (CONCAT(STR(?a), STR(?b)) AS ?c) }",
+          "SELECT * { ?a :q ?b . ?b :q ?a ; :v ?c FILTER (?c * 2 > 3) }", "SELECT * { ?a ?p ?c FILTER isLiteral(?c) }",
+          "SELECT * { ?a ?p ?c FILTER (!isLiteral(?c)) ?c :v 1 }"}) {
       REQUIRE(trial.load(rule));
     }
     // From the ninth on, these are one join with a table of constants.
