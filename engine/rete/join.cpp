@@ -154,21 +154,27 @@ void Join::requireSteadyRows() {
   }
 }
 
+void Join::findGate(Trigger& trigger) {
+  for (Trigger& earlier : triggers_) {
+    const Slots& slots = earlier.pattern->slots;
+    if (earlier.pattern->node != nullptr || !matcher_.joinOrder().isConstant(slots[kPredicate])) continue;
+    const auto place = std::find(slots.begin(), slots.end(), trigger.pattern->slots[trigger.gated]);
+    if (place == slots.end()) continue;
+    trigger.gate = earlier.pattern;
+    earlier.isGate = true;
+    earlier.opens |= bitOf(static_cast<unsigned>(place - slots.begin()));
+    for (Trigger& outer : triggers_) outer.opensGates = outer.opensGates || outer.pattern == earlier.gate;
+    return;
+  }
+}
+
 void Join::listen() {
   const JoinOrder& joinOrder = matcher_.joinOrder();
   for (const CompiledAtom& pattern : joinOrder.patterns()) {
     if (pattern.node != nullptr && pattern.node->isConstant) continue;
     Trigger trigger(*this, pattern, level);
     if (pattern.node == nullptr && constantsOf(pattern).first[kPredicate] == id::kType) trigger.gated = kObject;
-    for (Trigger& earlier : triggers_) {
-      const Slots& slots = earlier.pattern->slots;
-      if (pattern.node == nullptr && earlier.pattern->node == nullptr && trigger.gate == nullptr &&
-          joinOrder.isConstant(slots[kPredicate]) &&
-          std::count(slots.begin(), slots.end(), pattern.slots[trigger.gated]) > 0) {
-        trigger.gate = earlier.pattern;
-        earlier.isGate = true;
-      }
-    }
+    if (pattern.node == nullptr) findGate(trigger);
     findChannels(trigger);
     triggers_.push_back(std::move(trigger));
   }

@@ -77,6 +77,7 @@ class Join {
   Probe& makeEntry(Trigger& trigger);
   void reviewRemovals();
   void findChannels(Trigger& trigger);
+  void findGate(Trigger& trigger);
   bool passesOwnFilters(const CompiledAtom& pattern, const Quad& quad) const;
   bool mayHaveRows(const CompiledAtom& pattern, Quad quad, Mask mask, bool isGate = false) const;
   bool fallAsleep();

@@ -250,7 +250,7 @@ void Matcher::descend(JoinState& start, Count count, Rank rank) {
     Probe& probe = *state->probes.front();
     if (!probe.isPlain) return choose(*state, count, rank);
     const Quad quad = quadOf(probe);
-    if (probe.isOverlay && store_.size(Space::Named) > 0) return choose(*state, count, rank);
+    if (probe.isOverlay && store_.mayHave(Space::Named, probe.mask, quad)) return choose(*state, count, rank);
     if (maySuspend_ && suspend(probe, quad, count, rank)) return;
     const QuadKey key(quad, probe.mask);
     const Candidates found = store_.candidates(probe.space, probe.mask, quad, key);
@@ -260,6 +260,7 @@ void Matcher::descend(JoinState& start, Count count, Rank rank) {
     ++examined;
     if (!row.has(neededOf(probe)) || !key.matches(row.quad)) return;
     bind(probe.slots, row.quad);
+    if (probe.isOverlay) slots_[probe.slots[kGraph]] = quad[kGraph];
     rank = std::max(rank, row.rank);
     if (!passesAll(probe)) return;
     const std::uint64_t before = emitted;

@@ -77,7 +77,7 @@ void Network::schedule(Node& node) {
     if (!std::exchange(join.isWaking, true)) level(join.level).waking.push_back(&join);
     return;
   }
-  if (trigger.isGate && count > 0) hasOpenedGate_ = true;
+  if (trigger.isGate && count > 0) router_.noteOpening(trigger, store_[row].quad);
   if (trigger.level > 0) return level(trigger.level).activations.push_back({&trigger, row, count});
   run(trigger, row, count);
 }
@@ -161,8 +161,9 @@ void Network::sketch(std::span<const RowId> changed, GraphRuns& runs) {
       }
       continue;
     }
-    const auto isAdded = [&](Arrival arrival) { return changeOf(arrival) > 0; };
-    if (trigger.isGate && std::ranges::any_of(bundle.arrivals, isAdded)) hasOpenedGate_ = true;
+    for (const Arrival arrival : trigger.isGate ? bundle.arrivals : std::span<const Arrival>()) {
+      if (changeOf(arrival) > 0) router_.noteOpening(trigger, store_[arrival.row].quad);
+    }
     if (trigger.join->sketch(bundle)) batching_.push_back(trigger.join);
   }
 }
@@ -214,8 +215,7 @@ void Network::propagate(std::span<const RowId> changed) {
     node->unsteady = 0;
   }
   flushed_.clear();
-  // A gate comes before the pattern that it guards, so its new rows only matter to that from the next round on.
-  if (std::exchange(hasOpenedGate_, false)) router_.reconsiderGates();
+  router_.endRound();
 }
 
 void Network::restoreLater(Node& node) {

@@ -145,7 +145,6 @@ class Network {
   std::unique_ptr<BatchWorker> worker_, helper_;
   std::vector<Node*> flushed_;
   std::vector<Node*> toRestore_;
-  bool hasOpenedGate_ = false;
   std::uint32_t work_ = 0;
   std::uint32_t rested_ = 0;
   std::vector<Failure> failures_;

@@ -31,6 +31,9 @@ struct alignas(kCacheLine) Trigger {
   /// variable. Quads whose predicate or class it does not have are never routed here.
   const CompiledAtom* gate = nullptr;
   Position gated = kPredicate;
+  Mask opens = 0;  ///< of a gate: where its rows have the predicates and classes that they let through
+  /// The gate guards another gate, whose rows may have come while they were not routed.
+  bool opensGates = false;
   /// The channels that the quad's graph must and must not be on. The router sees to those filters.
   ChannelSet::Bits on = 0;
   ChannelSet::Bits off = 0;

@@ -65,6 +65,28 @@ void Router::remove(const Trigger& trigger) {
   });
 }
 
+void Router::noteOpening(const Trigger& gate, const Quad& quad) {
+  constexpr std::size_t kMostOpened = 256;
+  if (!opened_.empty() && opened_.front() == id::kType) return;
+  for (unsigned i = 0; i < quad.size(); ++i) {
+    if ((gate.opens & bitOf(i)) == 0) continue;
+    if (gate.opensGates || quad[i] == id::kType || opened_.size() == kMostOpened) return opened_.assign(1, id::kType);
+    if (opened_.empty() || opened_.back() != quad[i]) opened_.push_back(quad[i]);
+  }
+}
+
+void Router::reconsiderOpened() {
+  if (opened_.front() == id::kType) ++epoch_;
+  for (const Id term : opened_) {
+    for (std::size_t slot = std::size_t{term} * kSpaces, end = slot + kSpaces; slot < end; ++slot) {
+      if (slot < byPredicate_.size() && byPredicate_[slot].routes != nullptr)
+        byPredicate_[slot].routes->current.epoch = 0;
+      if (const auto found = byClass_.find(slot); found != byClass_.end()) found->second.epoch = 0;
+    }
+  }
+  opened_.clear();
+}
+
 void Router::refresh(Current& current, const Routes& routes, const Quad& quad, Space space) const {
   const auto ofClass =
       quad[kPredicate] == id::kType ? routes.keyed.find(masked(quad, bitOf(kObject))) : routes.keyed.end();

@@ -33,8 +33,12 @@ class Router {
 
   void add(Trigger& trigger);
   void remove(const Trigger& trigger);
-  /// After a gate has got a row.
-  void reconsiderGates() { ++epoch_; }
+  /// A gate has got this row.
+  void noteOpening(const Trigger& gate, const Quad& quad);
+  /// After a round. A gate comes before the pattern that it guards, so its new rows matter to that only from now on.
+  void endRound() {
+    if (!opened_.empty()) reconsiderOpened();
+  }
   /// Gives up what is only cached for a predicate.
   void sweep(const Marks& marks);
 
@@ -86,6 +90,7 @@ class Router {
     return slot < byPredicate_.size() && byPredicate_[slot].routes != nullptr ? *byPredicate_[slot].routes : make(slot);
   }
   Routes& make(std::size_t slot);
+  void reconsiderOpened();
   void refresh(Current& current, const Routes& routes, const Quad& quad, Space space) const;
   template <class Visit>
   void forEachHome(const Trigger& trigger, const Visit& visit);
@@ -97,6 +102,8 @@ class Router {
   std::array<Routes, kSpaces> anyPredicate_;
   boost::unordered_flat_map<std::uint64_t, Current> byClass_;  ///< rdf:type goes by its object
   std::uint64_t epoch_ = 1;
+  /// The predicates and classes that gates have opened for in this round. rdf:type stands for all.
+  std::vector<Id> opened_;
 };
 
 }  // namespace weir::engine

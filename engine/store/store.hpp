@@ -135,6 +135,13 @@ class Store {
     return row;
   }
 
+  /// Whether the space has any row, and one of the quad's predicate if `mask` has that.
+  [[gnu::always_inline]] bool mayHave(Space space, Mask mask, const Quad& quad) const {
+    if (size(space) == 0) return false;
+    if ((mask & bitOf(kPredicate)) == 0) return true;
+    const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
+    return predicateTable != nullptr && predicateTable->size > 0;
+  }
   /// In the default space, `mask` leaves the graph out.
   [[gnu::always_inline]] Candidates candidates(Space space, Mask mask, const Quad& quad) {
     return candidates(space, mask, quad, QuadKey(quad, mask));

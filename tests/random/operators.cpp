@@ -383,6 +383,24 @@ TEST_CASE("large steps find their joins by class, constant, channel and schema")
   }
 }
 
+TEST_CASE("a quad finds its joins when the schema that lets it through comes and goes") {
+  const std::array rules{"SELECT * { ?p :domain ?c . ?s ?p ?o }", "SELECT * { ?c :domain ?d . ?s a ?c }",
+                         "SELECT * { ?p :domain ?q . ?s ?p ?o ; ?q ?o }",
+                         "SELECT * { ?c :domain :t0 . ?p a ?c . ?s ?p ?o }"};
+  for (unsigned seed = 0; seed < seedCount(40); ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Trial trial(true);
+    REQUIRE(trial.load(rules[seed % rules.size()]));
+    const auto expand = [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 2 : 5)); };
+    const auto quad = [&] {
+      if (dice.oneIn(40)) return std::string("<http://www.w3.org/1999/02/22-rdf-syntax-ns#type> :domain :t0 .");
+      return dice.fill({":t%m :domain :t%n .", ":t%m a :t%m .", ":t%m :t%m :t%n ."}, expand);
+    };
+    stream(trial, dice, 40, 2, quad, [](int) {});
+  }
+}
+
 TEST_CASE("many rules that differ only in constants agree") {
   for (unsigned seed = 0; seed < seedCount(18); ++seed) {
     INFO("seed ", seed);
