@@ -52,7 +52,6 @@ Probe& Join::makeEntry(Trigger& trigger) {
 }
 
 void Join::findChannels(Trigger& trigger) {
-  if (trigger.pattern->node != nullptr) return;
   ChannelSet& channels = network_.router().channels;
   for (const Expr& filter : body_.filters) {
     const Expr& test = filter.op == Op::Not ? filter.arguments[0] : filter;
@@ -68,6 +67,15 @@ void Join::findChannels(Trigger& trigger) {
     (filter.op == Op::Not ? trigger.off : trigger.on) |= bit;
     trigger.on |= ChannelSet::kIsIri;
     trigger.routed.push_back(&filter);
+  }
+}
+
+void Join::findLiteral(Trigger& trigger) const {
+  for (const Expr& filter : body_.filters) {
+    if (filter.op != Op::IsLiteral || !filter.arguments[0].isVariable()) continue;
+    for (const Position position : {kSubject, kObject}) {
+      if (filter.arguments[0].value == trigger.pattern->slots[position]) trigger.literalAt = position;
+    }
   }
 }
 
@@ -174,8 +182,11 @@ void Join::listen() {
     if (pattern.node != nullptr && pattern.node->isConstant) continue;
     Trigger trigger(*this, pattern, level);
     if (pattern.node == nullptr && constantsOf(pattern).first[kPredicate] == id::kType) trigger.gated = kObject;
-    if (pattern.node == nullptr) findGate(trigger);
-    findChannels(trigger);
+    if (pattern.node == nullptr) {
+      findGate(trigger);
+      findChannels(trigger);
+      findLiteral(trigger);
+    }
     triggers_.push_back(std::move(trigger));
   }
   requireSteadyRows();

@@ -78,6 +78,7 @@ class Join {
   void reviewRemovals();
   void findChannels(Trigger& trigger);
   void findGate(Trigger& trigger);
+  void findLiteral(Trigger& trigger) const;
   bool passesOwnFilters(const CompiledAtom& pattern, const Quad& quad) const;
   bool mayHaveRows(const CompiledAtom& pattern, Quad quad, Mask mask, bool isGate = false) const;
   bool fallAsleep();

@@ -3,21 +3,6 @@
 #include "engine/rete/matcher.hpp"
 
 namespace weir::engine {
-namespace {
-
-/// Where a filter wants a literal in the entry's row. Rules about literals read all triples, and want few of them.
-std::optional<Position> placeOfLiteral(const Probe& entry) {
-  for (const Test* test : entry.tests) {
-    if (test->target || test->absent != nullptr || test->expr->op != Op::IsLiteral) continue;
-    const Expr& tested = test->expr->arguments[0];
-    for (const Position position : {kSubject, kObject}) {
-      if (tested.isVariable() && tested.value == entry.slots[position]) return position;
-    }
-  }
-  return {};
-}
-
-}  // namespace
 
 /// Returns false if the work has to be postponed, and then leaves nothing of it.
 template <class Work>
@@ -147,10 +132,9 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
     // The rows of a round seldom have the same subject as well as all else that is read.
     const bool remembers = (trigger.entry->read & bitOf(kSubject)) == 0 && bundle.arrivals.size() > kFewToRemember;
     if (remembers) memo.startBundle(trigger.entry->read);
-    const std::optional<Position> literal = placeOfLiteral(*trigger.entry);
     for (const auto [row, channels] : bundle.arrivals) {
       const Row& changed = store_[row];
-      if (literal && !terms[changed.quad[*literal]].isLiteral()) continue;
+      if (trigger.lacksLiteral(changed.quad, terms)) continue;
       const Count count = route.changeOf(changed, channels);
       if (count == 0 || (count < 0 && !wantsRemovals)) continue;
       const bool isFull = batch.solutions.size() > kMostKept;

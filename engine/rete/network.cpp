@@ -145,7 +145,8 @@ void Network::routeMaintained(std::span<const RowId> changed, GraphRuns& runs) {
     router_.forEachList(
         seen, [&](const Router::List& list) __attribute__((always_inline)) {
           for (const Route& route : list.routes) {
-            if (const Count count = route.changeOf(seen, channels); count != 0) activate(*route.trigger, row, count);
+            const Count count = route.changeOf(seen, channels);
+            if (count != 0 && !route.trigger->lacksLiteral(seen.quad, terms())) activate(*route.trigger, row, count);
           }
         });
   }

@@ -15,6 +15,13 @@ struct alignas(kCacheLine) Trigger {
   Trigger(Join& owner, const CompiledAtom& watched, unsigned ownersLevel)
       : join(&owner), level(ownersLevel), isOnStore(watched.node == nullptr), pattern(&watched) {}
 
+  /// Rules about literals read all triples, and want few of them.
+  [[gnu::always_inline]] bool lacksLiteral(const Quad& quad, const Dictionary& terms) const {
+    return literalAt != kNowhere && !terms[quad[literalAt]].isLiteral();
+  }
+
+  static constexpr std::uint8_t kNowhere = UINT8_MAX;
+
   Join* join;
   Probe* entry = nullptr;
   const bool* wantsRemovals = nullptr;
@@ -22,7 +29,8 @@ struct alignas(kCacheLine) Trigger {
   bool isOnStore;
   bool isGate = false;
   bool isWatch = false;
-  QuadKey key;  ///< the pattern's constants, less its predicate
+  std::uint8_t literalAt = kNowhere;  ///< a position at which a filter wants a literal
+  QuadKey key;                        ///< the pattern's constants, less its predicate
 
   const CompiledAtom* pattern;
   /// An earlier pattern's memory. If a round leaves none of its rows unchanged, this trigger finds nothing.
