@@ -160,7 +160,8 @@ void Maintainer::absorb(JoinBatch& batch) {
   inThreeStages(
       batch.conclusions, [](const Conclusion& next) { prefetchLine(&next); },
       [&](const Conclusion& next) {
-        next.row != 0 || store_.workers.hasHelper ? prefetchLine(&store_[next.row]) : void(store_.prefetch(next.quad));
+        next.row != 0 || store_.workers.hasHelper ? prefetchLine(&store_[next.row])
+                                                  : store_.prefetchForNewRow(next.quad);
       },
       [&](const Conclusion& next) { apply(next, next.row != 0 ? next.row : store_.stage(next.quad)); });
   batch.conclusions.clear();

@@ -12,6 +12,7 @@ namespace weir::engine {
 
 class RowConsumer;
 struct BatchWorker;
+struct JoinState;
 struct Outlet;
 struct Probe;
 
@@ -24,9 +25,10 @@ struct Activation {
 /// Partial solutions that have been set aside before a probe, each with all that its join needs to go on from there.
 struct Suspensions {
   struct Entry {
+    JoinState* state;
     Probe* probe;
     Count count;
-    Hash hash;  ///< of the quad that the probe looks for
+    Store::Lookup lookup;
     std::uint32_t pivot;
     RowId member;
     Rank rank;

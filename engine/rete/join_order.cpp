@@ -32,6 +32,11 @@ bool admitsWorkingTriples(const Atom& atom, const Body& body, const Dictionary& 
   });
 }
 
+bool asksIfDistinct(const Expr& expr) {
+  return expr.op == Op::Not && expr.arguments[0].op == Op::SameTerm &&
+         std::ranges::all_of(expr.arguments[0].arguments, &Expr::isVariable);
+}
+
 bool onlyReads(const Expr& expr) {
   const bool isSimple = expr.op <= Op::Datatype && expr.op != Op::Call;
   return isSimple && std::all_of(expr.arguments.begin(), expr.arguments.end(), onlyReads);
@@ -82,6 +87,7 @@ void JoinOrder::addTest(Test test) {
     test.onlyReads = !test.target && onlyReads(*test.expr);
     test.awaitsValue = test.expr->outcomes != nullptr;
     test.hasMemo = test.inputs.size() <= test.memoSlots.size();
+    test.asksIfDistinct = !test.target && test.inputs.size() == 2 && asksIfDistinct(*test.expr);
     // A constant slot never changes, as the spare one does.
     if (test.inputs.empty()) initial_.push_back(id::kUnbound);
     test.memoSlots.fill(test.inputs.empty() ? static_cast<Slot>(initial_.size() - 1) : test.inputs.back());

@@ -39,8 +39,9 @@ struct alignas(kCacheLine) Test {
   std::uint64_t memoKey = kNoKey;
   Id memoResult = id::kUnbound;
   bool hasMemo = false;
-  bool onlyReads = false;    ///< it makes no term and hits no limit, so any thread may evaluate it
-  bool awaitsValue = false;  ///< its expression's Outcomes have yet to hear of one
+  bool asksIfDistinct = false;  ///< it is !sameTerm of those two, which most entailment rules have
+  bool onlyReads = false;       ///< it makes no term and hits no limit, so any thread may evaluate it
+  bool awaitsValue = false;     ///< its expression's Outcomes have yet to hear of one
   std::vector<Slot> inputs = {};
 };
 

@@ -124,7 +124,10 @@ bool Matcher::isAbsent(const CompiledAtom& pattern) {
 
 [[gnu::always_inline]] inline bool Matcher::passes(Test& test) {
   if (test.absent != nullptr) return isAbsent(*test.absent);
-  const std::uint64_t key = std::uint64_t{slots_[test.memoSlots[0]]} << 32U | slots_[test.memoSlots[1]];
+  const Id one = slots_[test.memoSlots[0]];
+  const Id other = slots_[test.memoSlots[1]];
+  if (test.asksIfDistinct && !test.awaitsValue && one != id::kUnbound && other != id::kUnbound) return one != other;
+  const std::uint64_t key = std::uint64_t{one} << 32U | other;
   const Id result = key == test.memoKey ? test.memoResult : compute(test, key);
   if (!test.target) return result == id::kTrue;
   slots_[*test.target] = result;
@@ -251,7 +254,7 @@ void Matcher::descend(JoinState& start, Count count, Rank rank) {
     if (!probe.isPlain) return choose(*state, count, rank);
     const Quad quad = quadOf(probe);
     if (probe.isOverlay && store_.mayHave(Space::Named, probe.mask, quad)) return choose(*state, count, rank);
-    if (maySuspend_ && suspend(probe, quad, count, rank)) return;
+    if (maySuspend_ && suspend(*state, quad, count, rank)) return;
     const QuadKey key(quad, probe.mask);
     const Candidates found = store_.candidates(probe.space, probe.mask, quad, key);
     if (found.count == 0) return;

@@ -68,7 +68,7 @@ class Matcher {
   bool fillFrom(Trigger& trigger, RowId row, Count count, Rank rank);
   void fillAndRemember(Trigger& trigger, RowId row, Count count, SolutionMemo::Entry& entry);
   void repeat(const SolutionMemo::Entry& entry, const Row& changed);
-  bool suspend(Probe& probe, const Quad& quad, Count count, Rank rank);
+  bool suspend(JoinState& state, const Quad& quad, Count count, Rank rank);
   void resume(const Suspensions& all, std::size_t number);
   void resumeAll();
   /// The slots that a suspension keeps.

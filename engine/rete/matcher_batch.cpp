@@ -30,13 +30,14 @@ inline bool Matcher::fillFrom(Trigger& trigger, RowId row, Count count, Rank ran
 
 /// A lookup among many quads would wait for memory. This only asks for that memory, so that the waits of many lookups
 /// overlap. Returns false if the lookup is to be made at once.
-[[gnu::noinline]] bool Matcher::suspend(Probe& probe, const Quad& quad, Count count, Rank rank) {
+[[gnu::noinline]] bool Matcher::suspend(JoinState& state, const Quad& quad, Count count, Rank rank) {
   constexpr std::size_t kMostSuspended = 512;
+  Probe& probe = *state.probes.front();
   Suspensions& suspended = batch_->worker->suspended;
   if (probe.space != Space::Default || suspended.entries.size() == kMostSuspended) return false;
-  const std::optional<Hash> hash = store_.prefetchAmongMany(probe.mask, quad);
-  if (!hash) return false;
-  suspended.entries.push_back({&probe, count, *hash, pivot_, member_, rank, true});
+  const std::optional<Store::Lookup> lookup = store_.prefetchAmongMany(probe.mask, quad);
+  if (!lookup) return false;
+  suspended.entries.push_back({&state, &probe, count, *lookup, pivot_, member_, rank, true});
   copyCells(slots_.data(), variables(), suspended.slots.extend(variables()));
   return true;
 }
@@ -48,6 +49,8 @@ void Matcher::resume(const Suspensions& all, std::size_t number) {
   pivot_ = entry.pivot;
   member_ = entry.member;
   readsBefore_ = entry.count < 0;
+  // A chain may be long, and then another probe may have fewer rows.
+  if (entry.lookup.chains != nullptr) return choose(*entry.state, entry.count, entry.rank);
   const Candidates found = store_.candidates(Space::Default, probe.mask, quadOf(probe));
   if (found.count > 0) readStore(probe, found, {}, entry.count, entry.rank);
 }
@@ -57,8 +60,7 @@ void Matcher::resumeAll() {
   JoinBatch& batch = *batch_;
   Suspensions& resumed = batch.worker->resumed;
   std::swap(resumed, batch.worker->suspended);
-  for (Suspensions::Entry& entry : resumed.entries)
-    entry.mayMatch = store_.prefetchRow(Space::Default, entry.hash) != 0;
+  for (Suspensions::Entry& entry : resumed.entries) entry.mayMatch = store_.prefetchRow(entry.lookup);
   maySuspend_ = batch.solutions.size() <= kMostKept;
   for (std::size_t i = 0; i < resumed.entries.size(); ++i) {
     if (!resumed.entries[i].mayMatch || attempt([&] { resume(resumed, i); })) continue;

@@ -94,6 +94,15 @@ void Store::flagNewRows(Id predicate, Flags flags) {
   forEachBit(indexes, [&](Mask mask) { chainsOf(space, mask).insert(QuadKey(quad, mask).hash(), row); });
 }
 
+void Store::prefetchForNewRow(const Quad& quad) {
+  const Space space = spaceOf(quad[kGraph]);
+  prefetch(space, quad);
+  const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
+  if (predicateTable == nullptr) return;
+  forEachBit(indexesOf(*predicateTable),
+             [&](Mask mask) { chainsOf(space, mask).prefetch(QuadKey(quad, mask).hash()); });
+}
+
 void Store::rehash(Space space, std::size_t count) {
   constexpr std::size_t kAhead = 16;
   BucketSet& primary = primaryOf(space);

@@ -115,16 +115,32 @@ class Store {
     return hash;
   }
   [[gnu::always_inline]] Hash prefetch(const Quad& quad) const { return prefetch(spaceOf(quad[kGraph]), quad); }
-  /// The same for the default graph's quad that matches at the positions of `mask`, if the primary index finds that
-  /// and its predicate has too many rows to stay in the cache.
-  [[gnu::always_inline]] std::optional<Hash> prefetchAmongMany(Mask mask, Quad quad) const {
+  /// The same for all places that a new row of the quad is entered in.
+  void prefetchForNewRow(const Quad& quad);
+  /// A lookup in the default graph whose first cache line has been asked for.
+  struct Lookup {
+    const ChainIndex* chains;  ///< null for the primary index
+    Hash hash;
+  };
+  /// Starts to look for the quads that match at the positions of `mask`, if an index finds them and their predicate has
+  /// too many rows for that to stay in the cache.
+  [[gnu::always_inline]] std::optional<Lookup> prefetchAmongMany(Mask mask, Quad quad) {
     constexpr std::uint32_t kCachedRows = 256;
     const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], Space::Default);
-    if (predicateTable == nullptr || predicateTable->size <= kCachedRows ||
-        (predicateTable->key & kTriple & ~mask) != 0)
-      return {};
+    if ((mask & bitOf(kPredicate)) == 0 || predicateTable == nullptr || predicateTable->size <= kCachedRows) return {};
     quad[kGraph] = id::kDefaultGraph;
-    return prefetch(Space::Default, quad);
+    if ((predicateTable->key & kTriple & ~mask) == 0) return Lookup{nullptr, prefetch(Space::Default, quad)};
+    if ((predicateTable->indexed & bitOf(mask)) == 0) return {};
+    const Lookup lookup{&chainsOf(Space::Default, mask), QuadKey(quad, mask).hash()};
+    lookup.chains->prefetch(lookup.hash);
+    return lookup;
+  }
+  /// Its second stage. Returns false if it has no row.
+  [[gnu::always_inline]] bool prefetchRow(const Lookup& lookup) const {
+    if (lookup.chains == nullptr) return prefetchRow(Space::Default, lookup.hash) != 0;
+    const RowId first = lookup.chains->find(lookup.hash).value;
+    prefetchLine(&rows_[first]);
+    return first != 0;
   }
   /// The second stage of a prefetch: returns the row that the quad probably has. If that is 0 for a quad of
   /// the default graph, it has none.

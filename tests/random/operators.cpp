@@ -316,8 +316,9 @@ TEST_CASE("joins agree when large steps set their lookups aside") {
     for (const char* rule :
          {"SELECT * { ?a :p ?b . ?b :p ?a }", "SELECT * { ?a :p ?b ; :q ?b . ?b :q ?a }",
           "SELECT * { ?a :p ?b ; :q ?b BIND (CONCAT(STR(?a), STR(?b)) AS ?c) }",
-          "SELECT * { ?a :q ?b . ?b :q ?a ; :v ?c FILTER (?c * 2 > 3) }", "SELECT * { ?a ?p ?c FILTER isLiteral(?c) }",
-          "SELECT * { ?a ?p ?c FILTER (!isLiteral(?c)) ?c :v 1 }"}) {
+          "SELECT * { ?a :q ?b . ?b :q ?a ; :v ?c FILTER (?c * 2 > 3) }",
+          "SELECT * { ?a :p ?b . ?b :q ?c . ?c :v 2 FILTER (!sameTerm(?a, ?c)) }",
+          "SELECT * { ?a ?p ?c FILTER isLiteral(?c) }", "SELECT * { ?a ?p ?c FILTER (!isLiteral(?c)) ?c :v 1 }"}) {
       REQUIRE(trial.load(rule));
     }
     // From the ninth on, these are one join with a table of constants.
