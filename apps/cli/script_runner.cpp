@@ -306,7 +306,7 @@ class ScriptRunner {
   const Runtime& runtime_;
   ParsedFiles files_;
   std::vector<const RuleFile*> standing_;
-  bool needsFilesAgain_ = false;  ///< the syntax trees of those, once they have been loaded
+  bool needsFilesAgain_ = false;  ///< the syntax trees of the standing files, once they have been loaded
   std::optional<Shards> shards_;
   Outputs outputs_;
   std::optional<Sender> sender_;

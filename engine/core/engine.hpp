@@ -99,7 +99,7 @@ class Engine final : private Observer, private Outside {
   void announce(const RuleFile& file, bool isStanding, bool isWatched);
   /// Makes the rules of an announced file stand, and fires them on the store as it is.
   void start(const RuleFile& file);
-  /// The same, in less memory.
+  /// The same in less memory, since it takes the rules out of the file as it plans them, even if it then refuses one.
   void start(RuleFile&& file);
   /// announce() and start().
   void load(const RuleFile& file);

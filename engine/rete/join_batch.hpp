@@ -70,6 +70,12 @@ struct JoinBatch {
     std::uint32_t rows;
   };
 
+  /// Then it leaves the rest of its work for later.
+  bool isFull() const {
+    constexpr std::size_t kMostKept = std::size_t{1} << 18U;
+    return solutions.size() + postponedParts.entries.size() > kMostKept;
+  }
+
   BatchWorker* worker = nullptr;
   std::vector<Bundle> bundles;
   std::size_t size = 0;  ///< the rows in them

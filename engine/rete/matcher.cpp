@@ -18,7 +18,7 @@ constexpr Id kOverLimit = ~Id{0};
 }
 
 /// A probe with one row is taken without a look at the others. If it keeps leading nowhere, another may find that out
-/// sooner.
+/// sooner. A lookup that is suspended counts as a dead end too, as most of those are.
 inline void noteDeadEnd(JoinState& state) {
   if (++state.failures % kFailuresToDemote == 0) demoteFirst(state);
 }
@@ -157,7 +157,7 @@ void Matcher::emit(const JoinState& state, Count count, Rank rank) {
     if (!passes(*test)) return;
   }
   if (batch_ != nullptr) {
-    if (batch_->solutions.size() > kMostKept && postpones()) return;
+    if (batch_->isFull() && postpones()) return;
     for (const Outlet& outlet : outlets[member_]) {
       batch_->solutions.push_back({&outlet, count, rank});
       writeRow(outlet, slots_.data(), batch_->cells.extend(outlet.output.size()));

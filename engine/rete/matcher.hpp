@@ -46,9 +46,6 @@ class Matcher {
   std::uint64_t examined = 0;  ///< the rows that its probes have read
 
  private:
-  /// A batch that has more solutions leaves the rest of its work for later.
-  static constexpr std::size_t kMostKept = std::size_t{1} << 18U;
-
   struct Found {
     Candidates first;
     Candidates named;  ///< of an Overlay pattern

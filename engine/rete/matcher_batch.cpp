@@ -49,8 +49,8 @@ void Matcher::resume(const Suspensions& all, std::size_t number) {
   pivot_ = entry.pivot;
   member_ = entry.member;
   readsBefore_ = entry.count < 0;
-  // A chain may be long, and then another probe may have fewer rows.
-  if (entry.lookup.chains != nullptr) return choose(*entry.state, entry.count, entry.rank);
+  // A chain may be long, and then another probe may have fewer rows. After the batch, the store may have other indexes.
+  if (entry.lookup.chains != nullptr || batch_ == nullptr) return choose(*entry.state, entry.count, entry.rank);
   const Candidates found = store_.candidates(Space::Default, probe.mask, quadOf(probe));
   if (found.count > 0) readStore(probe, found, {}, entry.count, entry.rank);
 }
@@ -61,7 +61,7 @@ void Matcher::resumeAll() {
   Suspensions& resumed = batch.worker->resumed;
   std::swap(resumed, batch.worker->suspended);
   for (Suspensions::Entry& entry : resumed.entries) entry.mayMatch = store_.prefetchRow(entry.lookup);
-  maySuspend_ = batch.solutions.size() <= kMostKept;
+  maySuspend_ = !batch.isFull();
   for (std::size_t i = 0; i < resumed.entries.size(); ++i) {
     if (!resumed.entries[i].mayMatch || attempt([&] { resume(resumed, i); })) continue;
     batch.postponedParts.entries.push_back(resumed.entries[i]);
@@ -139,7 +139,7 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
       if (trigger.lacksLiteral(changed.quad, terms)) continue;
       const Count count = route.changeOf(changed, channels);
       if (count == 0 || (count < 0 && !wantsRemovals)) continue;
-      const bool isFull = batch.solutions.size() > kMostKept;
+      const bool isFull = batch.isFull();
       // The memo needs all solutions of a row side by side.
       maySuspend_ = !remembers && !isFull;
       if (!remembers || isFull) {

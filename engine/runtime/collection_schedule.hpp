@@ -9,8 +9,8 @@
 namespace weir::engine {
 
 /// When terms are collected. Each collection waits for enough new terms to pay for the last of its kind. One of the
-/// young generation reads only the rows and rules that have changed, so an event's terms are freed, and their memory is
-/// used again while it is in the cache, however much stands beside them.
+/// young generation passes over the stored rows and the rules that have not changed, so an event's terms are freed, and
+/// their memory is used again while it is in the cache, however large the store beside them.
 class CollectionSchedule {
  public:
   explicit CollectionSchedule(const Store& store) : store_(store), terms_(store.terms()) {}

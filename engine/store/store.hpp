@@ -129,7 +129,7 @@ class Store {
     const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], Space::Default);
     if ((mask & bitOf(kPredicate)) == 0 || predicateTable == nullptr || predicateTable->size <= kCachedRows) return {};
     quad[kGraph] = id::kDefaultGraph;
-    if ((predicateTable->key & kTriple & ~mask) == 0) return Lookup{nullptr, prefetch(Space::Default, quad)};
+    if (hasKey(*predicateTable, Space::Default, mask)) return Lookup{nullptr, prefetch(Space::Default, quad)};
     if ((predicateTable->indexed & bitOf(mask)) == 0) return {};
     const Lookup lookup{&chainsOf(Space::Default, mask), QuadKey(quad, mask).hash()};
     lookup.chains->prefetch(lookup.hash);
@@ -168,8 +168,7 @@ class Store {
     if (predicateTable == nullptr || predicateTable->size == 0) return {};
     if (predicateTable->span <= kFewRows && predicateTable->predicate != id::kUnbound)
       return amongFew(*predicateTable, key);
-    if (const Mask known = space == Space::Default ? mask | bitOf(kGraph) : mask;
-        (known & predicateTable->key) == predicateTable->key) {
+    if (hasKey(*predicateTable, space, mask)) {
       const Id graph = space == Space::Default ? Id{id::kDefaultGraph} : quad[kGraph];
       const Quad sought{quad[kSubject], quad[kPredicate], quad[kObject], graph};
       const RowId row = findByKey(space, QuadKey(sought, predicateTable->key));
@@ -250,6 +249,10 @@ class Store {
   PredicateTable* predicateTableOf(Id predicate, Space space) const {
     const std::size_t slot = slotOf(predicate, space);
     return slot < byPredicate_.size() ? byPredicate_[slot].predicateTable : nullptr;
+  }
+  /// Whether the positions of `mask` are enough for the primary index.
+  static bool hasKey(const PredicateTable& predicateTable, Space space, Mask mask) {
+    return (predicateTable.key & ~(space == Space::Default ? mask | bitOf(kGraph) : mask)) == 0;
   }
   [[gnu::always_inline]] Candidates amongFew(PredicateTable& predicateTable, const QuadKey& key) const {
     // Without branches, which would be mispredicted. A free row has no predicate, so it does not match.

@@ -71,14 +71,18 @@ bool EventBuffer::trim(Queue& queue) const {
 void EventBuffer::expire(Int128 now) {
   constexpr std::size_t kAhead = 4;
   constexpr std::size_t kFew = 64;
+  constexpr std::size_t kSparse = 16;
   for (; !solutions_.empty() && solutions_.front().deadline <= now; solutions_.pop_front(), ++first_) {
     prefetchLine(&solutions_[kAhead].deadline);
     if (!isGone(first_)) drop(first_);
   }
   if (first_ - trimmed_ <= kFew + solutions_.size() / 2) return;
   trimmed_ = first_;
-  for (Hashed& hashed : hashed_)
-    boost::unordered::erase_if(hashed.queues, [&](auto& entry) { return !trim(entry.second); });
+  for (auto& [key, queues] : hashed_) {
+    boost::unordered::erase_if(queues, [&](auto& entry) { return !trim(entry.second); });
+    // Else each pass would cost as much as in the largest burst that there has been.
+    if (queues.bucket_count() > kSparse * (kFew + queues.size())) queues.rehash(0);
+  }
 }
 
 void EventBuffer::consume(std::uint64_t event) {

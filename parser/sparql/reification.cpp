@@ -75,7 +75,7 @@ void Grammar::annotation(const ast::Triple& annotated, std::vector<ast::Triple>&
     in_.fail(in_.token().span, "a path is no triple, so it cannot be annotated", "annotate one of its steps");
   const ast::Term triple = ast::Term::triple({annotated.subject, annotated.predicate, annotated.object},
                                              in_.since(annotated.subject.span.offset));
-  while (in_.is("~") || in_.is("{|")) {
+  while (atAnnotation()) {
     const Nesting nesting(*this);
     const ast::Term node = in_.is("~") ? reifier() : freshBlankNode(in_.token().span);
     reify(node, triple, out);
