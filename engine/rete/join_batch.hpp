@@ -35,6 +35,11 @@ struct Suspensions {
     bool mayMatch;
   };
 
+  void add(const Entry& entry, const Id* variables, std::size_t width) {
+    entries.push_back(entry);
+    copyCells(variables, width, slots.extend(width));
+  }
+  const Id* slotsOf(std::size_t number, std::size_t width) const { return slots.begin() + number * width; }
   void truncate(std::size_t size, std::size_t width) {
     entries.truncate(size);
     slots.truncate(size * width);

@@ -37,15 +37,14 @@ inline bool Matcher::fillFrom(Trigger& trigger, RowId row, Count count, Rank ran
   if (probe.space != Space::Default || suspended.entries.size() == kMostSuspended) return false;
   const std::optional<Store::Lookup> lookup = store_.prefetchAmongMany(probe.mask, quad);
   if (!lookup) return false;
-  suspended.entries.push_back({&state, &probe, count, *lookup, pivot_, member_, rank, true});
-  copyCells(slots_.data(), variables(), suspended.slots.extend(variables()));
+  suspended.add({&state, &probe, count, *lookup, pivot_, member_, rank, true}, slots_.data(), variables());
   return true;
 }
 
 void Matcher::resume(const Suspensions& all, std::size_t number) {
   const Suspensions::Entry& entry = all.entries[number];
   Probe& probe = *entry.probe;
-  copyCells(all.slots.begin() + number * variables(), variables(), slots_.data());
+  copyCells(all.slotsOf(number, variables()), variables(), slots_.data());
   pivot_ = entry.pivot;
   member_ = entry.member;
   readsBefore_ = entry.count < 0;
@@ -64,8 +63,7 @@ void Matcher::resumeAll() {
   maySuspend_ = !batch.isFull();
   for (std::size_t i = 0; i < resumed.entries.size(); ++i) {
     if (!resumed.entries[i].mayMatch || attempt([&] { resume(resumed, i); })) continue;
-    batch.postponedParts.entries.push_back(resumed.entries[i]);
-    copyCells(resumed.slots.begin() + i * variables(), variables(), batch.postponedParts.slots.extend(variables()));
+    batch.postponedParts.add(resumed.entries[i], resumed.slotsOf(i, variables()), variables());
   }
   resumed.truncate(0, 0);
 }

@@ -162,8 +162,10 @@ void Network::sketch(std::span<const RowId> changed, GraphRuns& runs) {
       }
       continue;
     }
-    for (const Arrival arrival : trigger.isGate ? bundle.arrivals : std::span<const Arrival>()) {
-      if (changeOf(arrival) > 0) router_.noteOpening(trigger, store_[arrival.row].quad);
+    if (trigger.isGate) {
+      for (const Arrival arrival : bundle.arrivals) {
+        if (changeOf(arrival) > 0) router_.noteOpening(trigger, store_[arrival.row].quad);
+      }
     }
     if (trigger.join->sketch(bundle)) batching_.push_back(trigger.join);
   }
