@@ -183,7 +183,7 @@ void Scanner::prefixedName(std::size_t prefixLength, std::string& out) {
   localName(out);
 }
 
-bool Scanner::acceptPlainName(std::string& out) {
+[[gnu::flatten]] bool Scanner::acceptPlainName(std::string& out) {
   const char* text = here();
   std::uint64_t letters = 0;
   std::size_t colon = 0;

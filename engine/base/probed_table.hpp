@@ -56,7 +56,7 @@ class ProbedTable {
     std::fill_n(&slots_[0], slots_.size(), Slot{});
     size_ = 0;
   }
-  /// Drops every value that does not pass `keep`, which is also asked about 0.
+  /// Drops every value that does not pass `keep`.
   template <class Keep>
   void retain(const Keep& keep) {
     // No run of slots crosses a free one, so from there on each value can only move back, among those already seen.
@@ -65,18 +65,26 @@ class ProbedTable {
     // A stretch is taken out without branches, which would be mispredicted, and what is kept of it is put back.
     constexpr std::uint32_t kStretch = 256;
     std::array<Slot, kStretch> kept;
-    for (std::uint32_t left = mask_; left > 0;) {
+    const auto gather = [&](std::span<const Slot> slots, const auto& passes) {
       std::size_t count = 0;
-      for (const std::uint32_t end = left - std::min(left, kStretch); left > end; --left) {
-        at = (at + 1) & mask_;
-        const Slot slot = kept[count] = std::exchange(slots_[at], {});
-        const std::size_t isUsed = slot.value != 0 ? 1 : 0;
-        size_ -= isUsed;
-        count += isUsed & (keep(slot.value) ? 1 : 0);
+#pragma GCC unroll 4
+      for (const Slot slot : slots) {
+        kept[count] = slot;
+        count += passes(slot.value) ? 1 : 0;
       }
-      for (const Slot& slot : std::span(kept).first(count))
+      return std::span(kept).first(count);
+    };
+    for (std::uint32_t left = mask_ + 1; left > 0;) {
+      const std::span stretch(&slots_[at], std::min({left, kStretch, mask_ + 1 - at}));
+      const std::span<const Slot> used = gather(stretch, [](std::uint32_t value) { return value != 0; });
+      std::ranges::fill(stretch, Slot{});
+      size_ -= used.size();
+      for (const Slot& slot : gather(used, keep)) {
         locate(slot.hash, [](std::uint32_t) { return false; }) = slot;
-      size_ += count;
+        ++size_;
+      }
+      left -= static_cast<std::uint32_t>(stretch.size());
+      at = (at + static_cast<std::uint32_t>(stretch.size())) & mask_;
     }
   }
   std::size_t size() const { return size_; }

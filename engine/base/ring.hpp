@@ -25,10 +25,10 @@ class Ring {
       grow();
     return (*this)[size_++] = std::move(item);
   }
-  void pop_front() {
-    assert(size_ > 0);
-    first_ = (first_ + 1) & mask_;
-    --size_;
+  void pop_front(std::size_t count = 1) {
+    assert(size_ >= count);
+    first_ = (first_ + count) & mask_;
+    size_ -= count;
   }
   void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }

@@ -16,6 +16,10 @@ namespace {
 class Counter final : public Accumulator {
  public:
   void add(Id term, std::int64_t count) override { count_ += term == id::kUnbound ? 0 : count; }
+  bool tryClear() override {
+    count_ = 0;
+    return true;
+  }
   Value result(Room& /*room*/) const override { return Value::integer(count_); }
   void transfer(Archive& archive) override { archive(count_); }
 
@@ -62,6 +66,12 @@ class Adder final : public Accumulator {
     } else {
       errors_ += count;
     }
+  }
+  bool tryClear() override {
+    sum_ = ExactSum();
+    durations_.reset();
+    count_ = errors_ = 0;
+    return true;
   }
   Value result(Room& room) const override {
     const std::int64_t durations = durations_ ? durations_->count : 0;
@@ -145,6 +155,12 @@ class Distinct final : public Accumulator {
     if (at->second != 0) return;
     counts_.erase(at);
     inner_->add(term, -1);
+  }
+  bool tryClear() override {
+    constexpr std::size_t kMostKept = 64;
+    if (counts_.bucket_count() > kMostKept) return false;
+    counts_.clear();
+    return inner_->tryClear();
   }
   Value result(Room& room) const override { return inner_->result(room); }
   void mark(Marks& marks) const override {

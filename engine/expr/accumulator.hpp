@@ -28,6 +28,8 @@ class Accumulator {
 
   /// A negative count takes back values that were added. An error is the unbound term.
   virtual void add(Id term, std::int64_t count) = 0;
+  /// Takes all values out, or returns false if it is better replaced by a new one.
+  virtual bool tryClear() { return false; }
   /// None if it would be longer than `longest`, which sets `isTooLong`.
   struct Room {
     Scratch& scratch;

@@ -46,6 +46,7 @@ struct ExactSum::Rest {
 };
 
 ExactSum::ExactSum() = default;
+ExactSum& ExactSum::operator=(ExactSum&& other) noexcept = default;
 ExactSum::~ExactSum() = default;
 
 ExactSum::Rest& ExactSum::rest() {

@@ -13,6 +13,7 @@ namespace weir::engine {
 class ExactSum {
  public:
   ExactSum();
+  ExactSum& operator=(ExactSum&& other) noexcept;
   ~ExactSum();
 
   void add(const Value& number, std::int64_t count);

@@ -27,6 +27,14 @@ class Extreme final : public Accumulator {
     if (changes_.size() > mostChanges_) cancelAll();
   }
 
+  bool tryClear() override {
+    changes_.clear();
+    heaped_ = unseen_ = 0;
+    mostChanges_ = kFew;
+    errors_ = 0;
+    return changes_.capacity() <= kFew;
+  }
+
   Value result(Room& /*room*/) const override {
     const Dictionary& terms = *isWorse_.isLower.terms;
     // After many changes, a look at each value costs less than a heap that the next many will undo.

@@ -77,6 +77,7 @@ class Separated final : public WriterBase {
     endLine(columns_.size(), columns_.size());
   }
   void write(std::span<const Id> cells) override {
+    if (format_ == RowFormat::Csv && writeAsTheyAre(cells)) return;
     std::size_t column = 0;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (cells[i] == id::kUnbound) continue;
@@ -88,6 +89,24 @@ class Separated final : public WriterBase {
 
  private:
   bool isTsv() const { return format_ == RowFormat::Tsv; }
+  /// Most rows need no quotes and no escapes, and are written in one piece. Returns false for the others.
+  bool writeAsTheyAre(std::span<const Id> cells) {
+    const Dictionary& terms = terms_.terms();
+    std::size_t size = std::max<std::size_t>(cells.size(), 1) + 1;
+    for (const Id cell : cells) {
+      if (cell == id::kUnbound) continue;
+      const Value& value = terms[cell];
+      if (!value.isNumeric() && (!terms_.isPlainAsItIs(value) || needsQuotes(value.text()))) return false;
+      size += value.size;
+    }
+    out_.append(size, ',');
+    char* const end = out_.data() + out_.size();
+    char* at = end - size;
+    for (const Id cell : cells) at += (cell == id::kUnbound ? 0 : terms[cell].text().copy(at, terms[cell].size)) + 1;
+    end[-2] = '\r';
+    end[-1] = '\n';
+    return true;
+  }
   void separate(std::size_t times) {
     const char separator = isTsv() ? '\t' : ',';
     for (; times > 0; --times) out_ += separator;

@@ -84,6 +84,7 @@ void UnitReader::takePiece() {
   for (const std::string& warning : piece_.warnings) {
     if (options_.onWarning) options_.onWarning(warning);
   }
+  ids_.swap(earlierIds_);
   ids_.assign(piece_.terms.size(), id::kUnbound);
   if (!piece_.deletions.empty()) return takeTransaction();
   isSkimmed_ = !skimmedFor_.empty() && canSkim();
@@ -136,7 +137,16 @@ void UnitReader::finishSkimmed() {
 }
 
 void UnitReader::internPiece(std::vector<Quad>& quads) {
+  // The events of a stream mostly have their predicates, classes and datatypes in the same places.
+  constexpr std::size_t kMostGuessed = 64;
+  const std::size_t guessed = earlierIds_.size() <= kMostGuessed ? std::min(ids_.size(), earlierIds_.size()) : 0;
+  for (std::size_t i = 0; i < guessed; ++i) {
+    const Piece::Term& term = piece_.terms[i];
+    if (term.kind == TermKind::Iri && terms_.isIri(earlierIds_[i], piece_.textOf(term))) ids_[i] = earlierIds_[i];
+  }
+  const Id* known = ids_.data();
   for (Piece::Term& term : piece_.terms) {
+    if (*known++ != id::kUnbound) continue;
     if (term.hash == 0) term.hash = Dictionary::hashText(piece_.textOf(term));
     const Id plainTag = term.kind == TermKind::String ? Id{id::kString} : Value::kIriTag;
     terms_.prefetch(term.hash, term.kind == TermKind::Typed ? intern(term.tag) : plainTag);

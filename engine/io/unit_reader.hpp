@@ -84,6 +84,7 @@ class UnitReader final : private Root {
   std::uint64_t& scopes_;
   parser::Piece piece_;
   std::vector<Id> ids_;
+  std::vector<Id> earlierIds_;  ///< of the piece before; they are only guesses, and need no root
   std::vector<Quad> block_;
   std::size_t given_ = 0;  ///< of the block's quads, as single units
   std::vector<Quad> unit_;

@@ -36,7 +36,8 @@ class Marks {
   }
   template <class Some>
   void addAll(const Some& ids) {
-    for (const Id id : ids) add(id);
+    for (const Id id : ids) marked_.set(id);
+    work_ += std::size(ids);
   }
   bool has(Id id) const { return marked_.test(id); }
 
@@ -106,6 +107,13 @@ class Dictionary {
   }
   /// Whether the id has been given out, and not freed since.
   bool isLive(Id id) const { return id < id::kFirstFree || (id < end_ && !values_[id].isNone()); }
+
+  /// Whether the id, which may have been freed, stands for this IRI. Most that differ do so at their ends.
+  [[gnu::always_inline]] bool isIri(Id id, std::string_view text) const {
+    const Value& value = values_[id];
+    return value.size == text.size() && value.type == Type::Iri && !text.empty() &&
+           value.text().back() == text.back() && value.text() == text;
+  }
 
   Id iri(std::string_view text) { return intern(text, Value::kIriTag); }
   Id blank(std::string_view label) { return intern(label, Value::kBlankTag); }

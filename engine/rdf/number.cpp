@@ -1,6 +1,7 @@
 #include "engine/rdf/number.hpp"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -113,6 +114,24 @@ double promoted(const Value& number, Type type) {
   return type == Type::Float ? static_cast<float>(toDouble(number)) : toDouble(number);
 }
 
+/// What big::calculate() gives, for the usual cases; None for the others.
+Value divideInWords(const Value& a, const Value& b, Scratch& scratch) {
+  if (b.whole == 0) return {};
+  if (a.fraction >= b.fraction && a.whole % b.whole == 0)
+    return exactNumber(a.whole / b.whole, a.fraction - b.fraction, Type::Decimal, scratch);
+  const Int128 dividend = Int128{a.whole} * kPowers[kWordDigits];
+  if (dividend % b.whole == 0)
+    return exactNumber(dividend / b.whole, kWordDigits + a.fraction - b.fraction, Type::Decimal, scratch);
+  // The quotient ends unless the divisor has a factor, other than 2 and 5, that the dividend lacks.
+  std::int64_t factors = std::abs(b.whole) >> std::countr_zero(static_cast<std::uint64_t>(b.whole));
+  while (factors % 5 == 0) factors /= 5;
+  if (a.fraction < b.fraction || a.whole % factors == 0) return {};
+  const Int128 divisor = Int128{std::abs(b.whole)} * kPowers[a.fraction - b.fraction];
+  if (Int128{std::abs(a.whole)} * 10 < divisor) return {};
+  const Int128 digits = (2 * (a.whole < 0 ? -dividend : dividend) + divisor) / (2 * divisor);
+  return exactNumber((a.whole < 0) != (b.whole < 0) ? -digits : digits, kWordDigits, Type::Decimal, scratch);
+}
+
 Value calculateInWords(Arithmetic operation, const Value& a, const Value& b, Type type, Scratch& scratch) {
   if (operation == Arithmetic::Multiply) {
     return exactNumber(Int128{a.whole} * b.whole, a.fraction + b.fraction, type, scratch);
@@ -122,9 +141,7 @@ Value calculateInWords(Arithmetic operation, const Value& a, const Value& b, Typ
   if (operation == Arithmetic::Subtract) {
     return exactNumber(scaled(a, places) - scaled(b, places), places, type, scratch);
   }
-  const Int128 dividend = Int128{a.whole} * kPowers[kWordDigits];
-  if (b.whole == 0 || dividend % b.whole != 0) return {};
-  return exactNumber(dividend / b.whole, kWordDigits + a.fraction - b.fraction, type, scratch);
+  return divideInWords(a, b, scratch);
 }
 
 double roundedFloating(double number, Rounding rounding) {
@@ -201,6 +218,8 @@ Value exactNumber(Int128 digits, int places, Type type, Scratch& scratch) {
     for (; places > 0 && word % 10 == 0; --places) word /= 10;
     digits = word;
   } else {
+    constexpr int kAtOnce = 6;
+    for (; places >= kAtOnce && digits % kPowers[kAtOnce] == 0; places -= kAtOnce) digits /= kPowers[kAtOnce];
     for (; places > 0 && digits % 10 == 0; --places) digits /= 10;
   }
   if (digits <= -kPowers[kWordDigits] || digits >= kPowers[kWordDigits] || places > kWordDigits) {

@@ -57,6 +57,10 @@ void appendQuoted(std::string_view text, std::string& out) {
   out += '"';
 }
 
+bool TermWriter::keepsIri(std::string_view text) const {
+  return prefixes_ == nullptr && !base_.isAbsolute() && !parser::hasByte(text, kIsForbidden);
+}
+
 void TermWriter::iri(std::string_view text, std::string& out) const {
   const std::size_t start = out.size();
   if (!parser::hasByte(text, kIsForbidden)) {

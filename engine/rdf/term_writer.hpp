@@ -28,11 +28,16 @@ class TermWriter {
   void turtle(Id id, std::string& out) const;
   /// An IRI or a lexical form without marks, or a blank node with its "_:", or a triple term as CSV has it.
   void plain(Id id, std::string& out) const;
+  /// Whether it is known that plain() writes just the value's text.
+  bool isPlainAsItIs(const Value& value) const {
+    return value.isLiteral() || (value.type == Type::Iri && keepsIri(value.text()));
+  }
   /// The terms in Turtle with spaces between, less the default graph.
   std::string text(const Quad& quad) const;
   std::string text(Id id) const;
 
  private:
+  bool keepsIri(std::string_view text) const;
   void iri(std::string_view text, std::string& out) const;
   bool prefixedName(std::string_view text, std::string& out) const;
   void term(Id id, bool abbreviates, std::string& out) const;

@@ -21,7 +21,7 @@ class GraphRuns {
         end_(changed.data() + changed.size()),
         hasEachOnce_(hasEachOnce) {}
 
-  /// For each element of `changed` in turn.
+  /// For elements of `changed`, in their order.
   [[gnu::always_inline]] ChannelSet::Bits channelsAt(const RowId* at) {
     if (at < runEnd_) return bits_;
     const Row& first = store_[*at];

@@ -29,8 +29,10 @@ class GroupNode final : public Node {
     keys_.change(key).after += count;
     touch();
     const Id* arguments = row + keys_.width();
-    if (!keepsValues_ || keys_.counts(key).before <= kFewRows) return accumulate(key, arguments, count);
-    if (count < 0) states_[key].removed -= count;
+    State& state = stateOf(key);
+    if (std::all_of(arguments, arguments + aggregates_.size(), isNothing)) return;
+    if (!keepsValues_ || keys_.counts(key).before <= kFewRows) return accumulate(state, arguments, count);
+    if (count < 0) state.removed -= count;
     deferred_.push_back({key, count});
     copyCells(arguments, aggregates_.size(), deferredArguments_.extend(aggregates_.size()));
   }
@@ -44,12 +46,14 @@ class GroupNode final : public Node {
       assert(state.output == 0 || table.counts(state.output).after > 0);
       if (state.output != 0) --table.change(state.output).after;
       if (keys_.counts(key).after == 0) {
-        state = {};
+        state.output = 0;
+        clear(state);
         continue;
       }
-      Tuple cells(keys_.span(key).begin(), keys_.span(key).end());
-      for (const auto& accumulator : state.accumulators) cells.push_back(resultOf(*accumulator));
-      state.output = table.obtain(cells.data());
+      cells_.clear();
+      copyCells(keys_[key], keys_.width(), cells_.extend(keys_.width()));
+      for (const auto& accumulator : state.accumulators) cells_.push_back(resultOf(*accumulator));
+      state.output = table.obtain(cells_.data());
       ++table.change(state.output).after;
     }
     keys_.commit();
@@ -59,16 +63,17 @@ class GroupNode final : public Node {
     const Layout aggregates = layout.part(keys_.width(), table.width());
     transferRows(archive, keys_, layout.part(0, keys_.width()), rowsOf(keys_), [&](RowId key) {
       transferCount(archive, keys_, key);
-      for (const std::uint32_t aggregate : aggregates.columns()) archive(*accumulatorsOf(key)[aggregate]);
+      State& state = stateOf(key);
+      for (const std::uint32_t aggregate : aggregates.columns()) archive(*state.accumulators[aggregate]);
     });
   }
 
   void mark(Marks& marks) const override {
     assert(table.size() == keys_.size());
     table.mark(marks);
-    for (const State& state : states_) {
-      for (const auto& accumulator : state.accumulators) accumulator->mark(marks);
-    }
+    keys_.forEachRow([&](RowId key) {
+      for (const auto& accumulator : states_[key].accumulators) accumulator->mark(marks);
+    });
   }
   std::size_t bytes() const override { return table.bytes() + keys_.bytes() + states_.capacity() * sizeof(State); }
 
@@ -76,7 +81,9 @@ class GroupNode final : public Node {
   struct State {
     std::vector<std::unique_ptr<Accumulator>> accumulators;
     RowId output = 0;
-    Count removed = 0;  ///< in this round
+    bool isReplaced = false;  ///< while the deferred rows are taken
+    Count rows = 0;           ///< that the accumulators have; the row that keeps an empty group alive is none
+    Count removed = 0;        ///< of those, in this round
   };
   struct Deferred {
     RowId key;
@@ -84,35 +91,52 @@ class GroupNode final : public Node {
   };
   static constexpr Count kFewRows = 2;
 
-  void accumulate(RowId key, const Id* arguments, Count count) {
-    const auto& accumulators = accumulatorsOf(key);
-    for (std::size_t i = 0; i < aggregates_.size(); ++i) {
-      if (arguments[i] != operation::Group::kNothing) accumulators[i]->add(arguments[i], count);
+  static bool isNothing(Id argument) { return argument == operation::Group::kNothing; }
+
+  void accumulate(State& state, const Id* arguments, Count count) {
+    state.rows += count;
+    for (const auto& accumulator : state.accumulators) {
+      if (const Id argument = *arguments++; !isNothing(argument)) accumulator->add(argument, count);
+    }
+  }
+
+  /// Small accumulators stay, for the next group that gets this key's number.
+  void clear(State& state) {
+    state.rows = 0;
+    for (std::size_t i = 0; i < state.accumulators.size(); ++i) {
+      if (!state.accumulators[i]->tryClear()) state.accumulators[i] = Accumulator::make(aggregates_[i], terms());
     }
   }
 
   /// A group that loses all the rows that it had, as at the end of a tumbling window, starts anew with those that it
   /// gains. That costs less than to take each value back.
   void accumulateDeferred() {
-    const auto isReplaced = [&](RowId key) { return states_[key].removed == keys_.counts(key).before; };
     for (const RowId key : keys_.changed()) {
-      if (states_[key].removed > 0 && isReplaced(key)) states_[key].accumulators.clear();
+      State& state = states_[key];
+      const Count removed = std::exchange(state.removed, 0);
+      state.isReplaced = removed > 0 && removed == state.rows;
+      if (state.isReplaced) clear(state);
     }
     const Id* arguments = deferredArguments_.data();
     for (const auto [key, count] : deferred_) {
-      if (count > 0 || !isReplaced(key)) accumulate(key, arguments, count);
+      if (count > 0 || !states_[key].isReplaced) accumulate(states_[key], arguments, count);
       arguments += aggregates_.size();
     }
-    for (const RowId key : keys_.changed()) states_[key].removed = 0;
     deferred_.clear();
     deferredArguments_.clear();
   }
 
-  std::vector<std::unique_ptr<Accumulator>>& accumulatorsOf(RowId key) {
-    if (key >= states_.size()) states_.resize(key + 1);
-    auto& made = states_[key].accumulators;
-    while (made.size() < aggregates_.size()) made.push_back(Accumulator::make(aggregates_[made.size()], terms()));
-    return made;
+  State& stateOf(RowId key) {
+    if (key >= states_.size()) [[unlikely]]
+      addStates(std::size_t{key} + 1);
+    return states_[key];
+  }
+  [[gnu::noinline]] void addStates(std::size_t count) {
+    while (states_.size() < count) {
+      auto& made = states_.emplace_back().accumulators;
+      made.reserve(aggregates_.size());
+      for (const Aggregate& aggregate : aggregates_) made.push_back(Accumulator::make(aggregate, terms()));
+    }
   }
   Id resultOf(const Accumulator& accumulator) {
     scratch_.reset();
@@ -130,6 +154,7 @@ class GroupNode final : public Node {
   std::vector<State> states_;
   FlatBuffer<Deferred> deferred_;  ///< the rows of this round for groups that may be replaced
   FlatBuffer<Id> deferredArguments_;
+  FlatBuffer<Id> cells_;
   Scratch scratch_;
 };
 

@@ -6,6 +6,10 @@
 
 namespace weir::engine {
 
+void RowConsumer::tellJoins(bool wants) const {
+  for (Join* join : joins_) join->noteWantsRemovals(wants);
+}
+
 Feed::~Feed() {
   if (join_) join_->detach(member_, *consumer_);
 }
@@ -21,11 +25,16 @@ Join::Join(Network& network, Branch branch, std::vector<std::shared_ptr<Node>> n
   for (const std::shared_ptr<Node>& node : nodes_) {
     if (node && !node->isConstant) level = std::max(level, node->level + 1);
   }
+  for (const CompiledAtom& pattern : matcher_.joinOrder().patterns()) {
+    if (pattern.node == nullptr) spaces_[static_cast<unsigned>(pattern.space)] = 1;
+    if (pattern.kind == Atom::Kind::Overlay) spaces_[static_cast<unsigned>(Space::Named)] = 1;
+  }
   if (isFamily) matcher_.family = nodes_[0].get();
   if (network.isStanding() && !fallAsleep()) listen();
 }
 
 Join::~Join() {
+  assert(!wantsRemovals());
   unsubscribe();
   network_.withdraw(*this);
 }
@@ -79,10 +88,9 @@ void Join::findLiteral(Trigger& trigger) const {
   }
 }
 
-void Join::reviewRemovals() {
-  const Outlets& outlets = matcher_.outlets[0];
-  wantsRemovals_ = outlets.size() == 1 ? &outlets[0].consumer->wantsRemovals : &kAlways;
-  for (Trigger& trigger : triggers_) trigger.wantsRemovals = trigger.isWatch ? &kNever : wantsRemovals_;
+void Join::noteWantsRemovals(bool wants) {
+  assert(wants || wantingRemovals_ > 0);
+  if (wants ? wantingRemovals_++ == 0 : --wantingRemovals_ == 0) network_.noteWantsRemovals(spaces_, wants);
 }
 
 bool Join::passesOwnFilters(const CompiledAtom& pattern, const Quad& quad) const {
@@ -194,7 +202,6 @@ void Join::listen() {
 }
 
 void Join::subscribe() {
-  reviewRemovals();
   for (Trigger& trigger : triggers_) {
     Node* node = trigger.pattern->node;
     node != nullptr ? node->consumers.push_back(&trigger) : network_.router().add(trigger);
@@ -229,7 +236,8 @@ RowId Join::member(const Tuple& constants) {
 
 void Join::attach(RowId member, Outlet outlet) {
   const Outlet& attached = matcher_.outlets[member].emplace_back(std::move(outlet));
-  reviewRemovals();
+  attached.consumer->joins_.push_back(this);
+  if (attached.consumer->wantsRemovals()) noteWantsRemovals(true);
   if (!isAsleep_) matcher_.all(1, member, &attached);
 }
 
@@ -239,12 +247,15 @@ void Join::retract(RowId member, const RowConsumer& consumer) {
   }
 }
 
-void Join::detach(RowId member, const RowConsumer& consumer) {
+void Join::detach(RowId member, RowConsumer& consumer) {
   Outlets& outlets = matcher_.outlets[member];
   const auto found =
       std::find_if(outlets.begin(), outlets.end(), [&](const Outlet& outlet) { return outlet.consumer == &consumer; });
-  if (found != outlets.end()) outlets.erase(found);
-  reviewRemovals();
+  if (found != outlets.end()) {
+    outlets.erase(found);
+    consumer.joins_.erase(std::ranges::find(consumer.joins_, this));
+    if (consumer.wantsRemovals()) noteWantsRemovals(false);
+  }
   if (member == 0 || !outlets.empty()) return;
   const std::span<const Id> row = nodes_[0]->table.span(member);
   nodes_[0]->accept(0, Tuple(row.begin(), row.end()).data(), -1, 0);

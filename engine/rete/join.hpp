@@ -8,6 +8,8 @@
 
 namespace weir::engine {
 
+using SpaceCounts = std::array<std::uint32_t, kSpaces>;
+
 /// A join of any number of patterns, with its filters and assignments. It stores nothing: it reads the store and the
 /// nodes through their indexes.
 ///
@@ -24,11 +26,13 @@ class Join {
   RowId member(const Tuple& constants);
   /// Gives the consumer the present solutions, and all changes from now on.
   void attach(RowId member, Outlet outlet);
-  void detach(RowId member, const RowConsumer& consumer);
+  void detach(RowId member, RowConsumer& consumer);
   /// Takes all present solutions back from a consumer.
   void retract(RowId member, const RowConsumer& consumer);
 
-  bool wantsRemovals() const { return *wantsRemovals_; }
+  bool wantsRemovals() const { return wantingRemovals_ > 0; }
+  /// The consumer of one outlet has begun or ceased to want them.
+  void noteWantsRemovals(bool wants);
   [[gnu::always_inline]] void onQuad(Trigger& trigger, RowId row, Count count) {
     matcher_.fromQuad(entry(trigger), row, count);
   }
@@ -75,7 +79,6 @@ class Join {
  private:
   Probe& entry(Trigger& trigger) { return trigger.entry != nullptr ? *trigger.entry : makeEntry(trigger); }
   Probe& makeEntry(Trigger& trigger);
-  void reviewRemovals();
   void findChannels(Trigger& trigger);
   void findGate(Trigger& trigger);
   void findLiteral(Trigger& trigger) const;
@@ -87,7 +90,8 @@ class Join {
   void subscribe();
   void unsubscribe();
 
-  const bool* wantsRemovals_ = &kAlways;  ///< that of the consumer, if there is just one
+  std::size_t wantingRemovals_ = 0;  ///< outlets
+  SpaceCounts spaces_{};             ///< 1 for each space that a pattern is in
   Network& network_;
   Body body_;
   std::vector<std::string> names_;
@@ -98,8 +102,6 @@ class Join {
   std::vector<Trigger> triggers_;
   std::size_t tried_ = 0;  ///< the patterns that have been looked at for a watch; each is tried once
   bool isAsleep_ = false;
-  static constexpr bool kAlways = true;
-  static constexpr bool kNever = false;
 };
 
 }  // namespace weir::engine

@@ -256,12 +256,17 @@ void Matcher::descend(JoinState& start, Count count, Rank rank) {
     if (probe.isOverlay && store_.mayHave(Space::Named, probe.mask, quad)) return choose(*state, count, rank);
     if (maySuspend_ && suspend(*state, quad, count, rank)) return;
     const QuadKey key(quad, probe.mask);
-    const Candidates found = store_.candidates(probe.space, probe.mask, quad, key);
-    if (found.count == 0) return;
-    if (found.count > 1 || found.first == 0) return choose(*state, count, rank, &found);
-    const Row& row = store_[found.first];
+    RowId only = (probe.mask & bitOf(kPredicate)) != 0 ? store_.onlyRowOf(quad[kPredicate], probe.space) : 0;
+    if (only == 0) {
+      const Candidates found = store_.candidates(probe.space, probe.mask, quad, key);
+      if (found.count == 0) return;
+      if (found.count > 1 || found.first == 0) return choose(*state, count, rank, &found);
+      only = found.first;
+    }
+    const Row& row = store_[only];
+    if (!key.matches(row.quad)) return;
     ++examined;
-    if (!row.has(neededOf(probe)) || !key.matches(row.quad)) return;
+    if (!row.has(neededOf(probe))) return;
     bind(probe.slots, row.quad);
     if (probe.isOverlay) slots_[probe.slots[kGraph]] = quad[kGraph];
     rank = std::max(rank, row.rank);

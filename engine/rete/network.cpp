@@ -72,7 +72,7 @@ void Network::schedule(Node& node) {
 
 [[gnu::always_inline]] inline void Network::activate(Trigger& trigger, RowId row, Count count) {
   Join& join = *trigger.join;
-  if (count < 0 && !*trigger.wantsRemovals) return;
+  if (count < 0 && (!join.wantsRemovals() || trigger.isWatch)) return;
   if (trigger.isWatch) {
     if (!std::exchange(join.isWaking, true)) level(join.level).waking.push_back(&join);
     return;
@@ -123,9 +123,10 @@ void Network::runLevel(unsigned number) {
 [[gnu::always_inline]] inline void Network::routeOrdinary(std::span<const RowId> changed, GraphRuns& runs) {
   for (const RowId& row : changed) {
     const Row& seen = store_[row];
-    const ChannelSet::Bits channels = runs.channelsAt(&row);
     assert(seen.has(flag::after(View::Ordinary)) != seen.has(flag::before(View::Ordinary)));
     const Count count = seen.has(flag::after(View::Ordinary)) ? 1 : -1;
+    if (count < 0 && wantingRemovals_[static_cast<unsigned>(seen.space())] == 0) continue;
+    const ChannelSet::Bits channels = runs.channelsAt(&row);
     router_.forEachList(
         seen, [&](Router::List & list) __attribute__((always_inline)) {
           for (const Route& route : list.on(channels)) {

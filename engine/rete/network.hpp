@@ -104,6 +104,11 @@ class Network {
   void withdraw(const Node& node);
   void withdraw(const Join& join);
   void schedule(Node& node);
+  /// A join with patterns in these spaces has begun or ceased to want them.
+  void noteWantsRemovals(const SpaceCounts& spaces, bool wants) {
+    for (unsigned space = 0; space < kSpaces; ++space)
+      wantingRemovals_[space] += wants ? spaces[space] : -spaces[space];
+  }
 
  private:
   static constexpr std::uint32_t kWorkBetweenPolls = 1024;
@@ -131,6 +136,7 @@ class Network {
   Evaluator& evaluator_;
   Host& host_;
   Purpose purpose_;
+  SpaceCounts wantingRemovals_{};  ///< joins
   Router router_;
   Sharing sharing_{*this};
   std::map<std::uint64_t, Node*> nodes_;

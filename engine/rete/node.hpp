@@ -31,7 +31,7 @@ class Node : public RowConsumer {
   /// Whether more input can give it more than a fixed number of rows.
   virtual bool canGrow() const { return !isConstant; }
   /// Whether it holds something that its present input does not determine.
-  virtual bool hasHistory() const { return !wantsRemovals; }
+  virtual bool hasHistory() const { return !wantsRemovals(); }
   /// After its flush: whether some row is there both before and after the present round.
   bool hasSteadyRows() const { return table.size() > unsteady; }
 
@@ -57,7 +57,7 @@ class Node : public RowConsumer {
   virtual void transfer(Archive& /*archive*/, const Layout& /*layout*/) {}
   Network& network() const { return network_; }
   /// A node that gathers matches for ever takes nothing back, and has read all that it has been given before.
-  bool ignores(Count count) const { return !wantsRemovals && (count < 0 || isRestoring); }
+  bool ignores(Count count) const { return !wantsRemovals() && (count < 0 || isRestoring); }
   /// The rows of `input` that have changed. In a repeatable network they are in the order of their terms.
   std::span<const RowId> changesOf(const Table& input);
   /// Asks for a flush in this round.

@@ -24,7 +24,6 @@ struct alignas(kCacheLine) Trigger {
 
   Join* join;
   Probe* entry = nullptr;
-  const bool* wantsRemovals = nullptr;
   unsigned level;
   bool isOnStore;
   bool isGate = false;

@@ -70,7 +70,7 @@ std::shared_ptr<Node> Sharing::create(const Plan& plan, const Build& build) {
   std::shared_ptr<Node> made = plan.as<operation::Events>() != nullptr ? network_.host().makeEventNode(network_, plan)
                                                                        : makeNode(network_, plan);
   made->owner = build.owner;
-  made->wantsRemovals = made->wantsRemovals && !plan.ignoresRemovals;
+  if (plan.ignoresRemovals) made->setWantsRemovals(false);
   const Wiring* wiring = build.wiring;
   if (wiring == nullptr || !made->hasHistory()) return made;
   made->identity = "o" + std::to_string(wiring->ruleNumber) + "x" + std::to_string(wiring->historic.size());

@@ -46,14 +46,14 @@ class SliceNode final : public Node {
     keys_.commit();
   }
 
-  bool hasHistory() const override { return !wantsRemovals || slice_.order.empty(); }
+  bool hasHistory() const override { return !wantsRemovals() || slice_.order.empty(); }
   /// The rows are read in the order of their arrival, which the first flush takes over.
   void transfer(Archive& archive, const Layout& layout) override {
     std::vector<RowId> rows = rowsOf(input_);
     std::sort(rows.begin(), rows.end(), [&](RowId a, RowId b) { return arrivals_[a] < arrivals_[b]; });
     transferRows(archive, input_, layout, std::move(rows), [&](RowId row) {
       if (archive.isReading()) input_.change(row);
-      if (!wantsRemovals) transferCount(archive, input_, row);
+      if (!wantsRemovals()) transferCount(archive, input_, row);
     });
   }
   void mark(Marks& marks) const override { input_.mark(marks); }

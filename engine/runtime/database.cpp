@@ -62,31 +62,42 @@ void Database::addConsequences(std::span<const Quad> triples, Id graph, std::vec
   endRound();
 }
 
+[[gnu::noinline]] void Database::announce(std::span<const RowId> changed) {
+  for (const RowId id : changed) {
+    if (arrivals_) arrivals_->note(id);
+    const Row& row = store[id];
+    if (isEnginesOwn(row.space())) continue;
+    const bool isVisible = row.has(flag::after(View::Ordinary));
+    if (derived != nullptr && isVisible && !row.has(flag::kAsserted)) derived->push_back(row.quad);
+    if (agenda.tracer != nullptr) agenda.tracer->onChange(row.quad, isVisible);
+    if (reportsSteps) changes_.push_back({row.quad, isVisible});
+  }
+}
+
 void Database::endRound() {
+  constexpr Flags kBefore = flag::before(View::Ordinary);
+  constexpr Flags kAfter = flag::after(View::Ordinary);
   isInRound = true;
   if (maintainer_) maintainer_->settle();
-  std::size_t changed = 0;
+  RowId* endOfChanged = touched_.rows.begin();
   for (RowId& id : touched_.rows) {
     Row& row = store[id];
-    const bool isVisible = isOrdinary(row);
-    if (isVisible == row.has(flag::before(View::Ordinary))) continue;
-    row.set(flag::after(View::Ordinary), isVisible);
-    std::swap(id, touched_.rows[changed++]);
-    if (derived != nullptr && isVisible && !row.has(flag::kAsserted) && !isEnginesOwn(row.space()))
-      derived->push_back(row.quad);
-    if (agenda.tracer != nullptr && !isEnginesOwn(row.space())) agenda.tracer->onChange(row.quad, isVisible);
+    assert(row.has(kBefore) == row.has(kAfter));
+    if (isOrdinary(row) == row.has(kBefore)) continue;
+    row.flags ^= kAfter;
+    if (&id != endOfChanged) std::swap(id, *endOfChanged);
+    ++endOfChanged;
   }
-  for (std::size_t i = 0; arrivals_ && i < changed; ++i) arrivals_->note(touched_.rows[i]);
-  for (std::size_t i = 0; reportsSteps && i < changed; ++i) {
-    const Row& row = store[touched_.rows[i]];
-    if (!isEnginesOwn(row.space())) changes_.push_back({row.quad, row.has(flag::after(View::Ordinary))});
-  }
-  network.propagate(std::span(touched_.rows).first(changed));
+  const std::span<const RowId> changed(touched_.rows.begin(), endOfChanged);
+  if ((maintainer_ && derived != nullptr) || agenda.tracer != nullptr || arrivals_ || reportsSteps) announce(changed);
+  network.propagate(changed);
   for (const RowId id : touched_.rows) {
     Row& row = store[id];
-    row.set(flag::kTouched, false);
-    row.set(flag::before(View::Ordinary), row.has(flag::after(View::Ordinary)));
-    if (!row.has(flag::kAsserted) && !row.isDerived()) store.erase(id);
+    if (row.has(flag::kAsserted) || row.isDerived()) {
+      row.flags = static_cast<Flags>((row.flags & ~(flag::kTouched | kBefore)) | (row.has(kAfter) ? kBefore : 0));
+    } else {
+      store.erase(id);
+    }
   }
   touched_.rows.clear();
   agenda.endRound();

@@ -61,6 +61,8 @@ class Database final : public TimedStore {
 
  private:
   bool isOrdinary(const Row& row) const;
+  /// Tells whatever follows the rows that come and go, other than the network.
+  void announce(std::span<const RowId> changed);
 
   std::unique_ptr<Maintainer> maintainer_;
   std::unique_ptr<Arrivals> arrivals_;

@@ -45,7 +45,7 @@ void Rule::connect(Network& network, const std::function<void(Node&)>& restoreNo
   }
   if (hasWindows_ && plan.partColumn && stream_ != ast::Rule::Stream::All)
     unreported_ = std::make_unique<Table>(*terms_, plan.width);
-  wantsRemovals = pending_ != nullptr;
+  setWantsRemovals(pending_ != nullptr);
   if (info.isQuery && info.asks) plan.limit = 1;
   // What holds now has fired already, so only a rule that keeps its solutions needs to see them again.
   isSatisfied = restoreNode && !info.asks && !hasWindows_ && !holds_;
@@ -159,7 +159,7 @@ void Rule::push(const Id* row, Count count, bool isAdded) {
     if (agenda_.tracer != nullptr) agenda_.tracer->onInstance(Tracer::Fate::Queued, info, modifies(), row);
     isSatisfied = info.isQuery && queue_.size() > plan.offset && queue_.size() - plan.offset >= plan.limit;
   }
-  wantsRemovals = wantsRemovals || withdraws();
+  if (withdraws()) setWantsRemovals(true);
 }
 
 void Rule::remove(const Id* row, Count count) {

@@ -59,7 +59,7 @@ class Rule final : public RowConsumer, public WindowedRule {
   void reportPart(Id graph) override;
   bool pop(InstanceQueue::Number limit, Instance& instance) {
     if (!queue_.pop(limit, instance.row, instance.isAdded)) return false;
-    if (!pending_) wantsRemovals = withdraws() && queue_.size() > 0;
+    if (!pending_) setWantsRemovals(withdraws() && queue_.size() > 0);
     return true;
   }
   /// Counts a firing against OFFSET and LIMIT, and returns whether it takes effect.

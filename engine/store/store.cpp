@@ -231,28 +231,15 @@ void Store::whileStaging(std::size_t most, const std::function<void()>& work) {
   if (failure) std::rethrow_exception(failure);
 }
 
-void Store::erase(RowId row) {
-  assert(rows_[row].flags != 0 && !rows_[row].isDerived() && !rows_[row].has(flag::kAsserted));
+void Store::unindex(PredicateTable& predicateTable, RowId row) {
   const Quad quad = rows_[row].quad;
-  const Space space = rows_[row].space();
-  PredicateTable& predicateTable = *predicateTableOf(quad[kPredicate], space);
+  const Space space = predicateTable.space;
   if (predicateTable.key != PredicateTable::kUnhashed)
     primaryOf(space).erase(QuadKey(quad, predicateTable.key).hash(), row);
-  if (space != Space::Default) --graphSizes_[quad[kGraph]];
   forEachBit(indexesOf(predicateTable),
              [&](Mask mask) { chainsOf(space, mask).erase(QuadKey(quad, mask).hash(), row); });
   for (auto& [mask, position, index] : predicateTable.sorted) {
     index.erase(QuadKey(quad, mask).hash(), terms_[quad[position]], row);
-  }
-  rows_[row].flags = 0;
-  rows_[row].quad[kPredicate] = id::kUnbound;
-  rows_[row].quad[kSubject] = std::exchange(predicateTable.firstFree, row);
-  --whole(space).size;
-  if (--predicateTable.size == 0) {
-    predicateTable.span = predicateTable.firstFree = 0;
-    predicateTable.extentsUsed = 1;
-    predicateTable.next = predicateTable.firstRow;
-    predicateTable.end = predicateTable.firstRow + extentSize(0);
   }
 }
 

@@ -95,7 +95,24 @@ class Store {
 
   /// The quad's row, which is made, visible to nobody, if there is none.
   RowId obtain(const Quad& quad);
-  void erase(RowId row);
+  [[gnu::always_inline]] void erase(RowId id) {
+    Row& row = rows_[id];
+    assert(row.flags != 0 && !row.isDerived() && !row.has(flag::kAsserted));
+    const Space space = row.space();
+    PredicateTable& predicateTable = *byPredicate_[slotOf(row.quad[kPredicate], space)].predicateTable;
+    if ((predicateTable.key | indexesOf(predicateTable)) != 0 || !predicateTable.sorted.empty())
+      unindex(predicateTable, id);
+    if (space != Space::Default) --graphSizes_[row.quad[kGraph]];
+    row.flags = 0;
+    row.quad[kPredicate] = id::kUnbound;
+    row.quad[kSubject] = std::exchange(predicateTable.firstFree, id);
+    --whole(space).size;
+    if (--predicateTable.size > 0) return;
+    predicateTable.span = predicateTable.firstFree = 0;
+    predicateTable.extentsUsed = 1;
+    predicateTable.next = predicateTable.firstRow;
+    predicateTable.end = predicateTable.firstRow + extentSize(0);
+  }
   /// Runs `work`, which may stage() up to `most` quads and change rows, but look nothing up. Meanwhile the second
   /// thread, if there is one, enters the new rows in the hash tables.
   void whileStaging(std::size_t most, const std::function<void()>& work);
@@ -157,6 +174,11 @@ class Store {
     if ((mask & bitOf(kPredicate)) == 0) return true;
     const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
     return predicateTable != nullptr && predicateTable->size > 0;
+  }
+  /// The row of a predicate that has no other in the space, as is usual among the quads of an event, or else 0.
+  [[gnu::always_inline]] RowId onlyRowOf(Id predicate, Space space) const {
+    const PredicateTable* predicateTable = predicateTableOf(predicate, space);
+    return predicateTable != nullptr && predicateTable->span == 1 ? predicateTable->firstRow : 0;
   }
   /// In the default space, `mask` leaves the graph out.
   [[gnu::always_inline]] Candidates candidates(Space space, Mask mask, const Quad& quad) {
@@ -296,6 +318,7 @@ class Store {
   }
   RowId allocate(PredicateTable& predicateTable, const Quad& quad);
   void index(std::uint32_t indexes, const Quad& quad, Space space, RowId row);
+  void unindex(PredicateTable& predicateTable, RowId row);
   /// From now on the table's key is the whole quad.
   void widenKey(PredicateTable& predicateTable, bool isStaging);
   void moveToWideKey(RowId row, Mask from);

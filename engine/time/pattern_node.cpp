@@ -47,7 +47,7 @@ PatternNode::PatternNode(Network& network, const Plan& plan, PatternBoard& board
   const operation::Events& pattern = *plan.as<operation::Events>();
   makeMatcher(pattern, !pattern.isTrend && SequencePlan::fits(pattern));
   if (pattern.scope == ast::EventPattern::Scope::Members) member_ = Event{0, PatternBoard{}.nextEvent};
-  wantsRemovals = false;
+  setWantsRemovals(false);
   board.patterns.push_back(this);
   if (matcher_->hasTimeouts()) board.withTimeouts.push_back(this);
 }

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
+#include <numeric>
 
 #include "engine/base/checked.hpp"
 
@@ -16,11 +16,32 @@ std::string WindowShape::traits() const {
   return keepsTimes ? text + ";times" : text;
 }
 
+[[gnu::always_inline]] inline void Window::keep(Entry& event, const Triple& triple) {
+  if (shows(triple[kPredicate])) {
+    rows_.emplace_back({triple});
+    ++event.rows;
+  } else {
+    aside_.emplace_back(Triple(triple));
+    ++event.aside;
+  }
+}
+
 bool Window::showTo(const Branches& plan, Holder& holder) {
   const ReadPredicates before = read_;
   read_.add(plan, graph_);
   if (read_ == before) return false;
-  for (std::size_t i = 0; i < heldRows_; ++i) show(rows_[i], holder);
+  Ring<Kept> rows = std::exchange(rows_, {});
+  Ring<Triple> aside = std::exchange(aside_, {});
+  for (std::size_t i = 0; i < events_.size(); ++i) {
+    Entry& event = events_[i];
+    for (std::uint32_t left = event.rows; left > 0; --left, rows.pop_front()) rows_.emplace_back(Kept(rows.front()));
+    for (std::uint32_t left = std::exchange(event.aside, 0); left > 0; --left, aside.pop_front())
+      keep(event, aside.front());
+    if (i < held_) heldRows_ = rows_.size();
+  }
+  for (std::size_t i = 0; i < heldRows_; ++i) {
+    if (rows_[i].row == 0) rows_[i].row = holder.hold(quadOf(rows_[i].triple));
+  }
   return heldRows_ > 0;
 }
 
@@ -29,8 +50,8 @@ void Window::add(const Event& event) {
   const bool isBetweenWindows =
       shape_.step > shape_.range && position - floorDivide(position, shape_.step) * shape_.step >= shape_.range;
   if (isBetweenWindows) return;
-  waiting_.emplace_back({position, event.time, event.triples.size()});
-  for (const Triple& triple : event.triples) rows_.emplace_back({triple});
+  Entry& entry = events_.emplace_back({position, event.time});
+  for (const Triple& triple : event.triples) keep(entry, triple);
 }
 
 Int128 Window::nextEndAfter(Int128 position) const {
@@ -42,19 +63,17 @@ Int128 Window::nextEndAfter(Int128 position) const {
 bool Window::endsAt(Int128 position) const { return nextEndAfter(position - 1) == position; }
 
 std::optional<Int128> Window::nextGain() const {
-  return waiting_.empty() ? std::nullopt : std::optional(nextEndAfter(waiting_.front().position));
+  return isExpecting() ? std::optional(nextEndAfter(events_[held_].position)) : std::nullopt;
 }
 
-/// Of the event that has just come to be held.
-void Window::showRows(const Entry& event, Holder& holder) {
-  constexpr std::size_t kAhead = 16;
+void Window::holdNext(Holder& holder) {
+  constexpr std::size_t kAhead = 12;
+  const Entry& event = events_[held_++];
   for (const std::size_t end = heldRows_ + event.rows; heldRows_ < end; ++heldRows_) {
-    if (heldRows_ + kAhead < rows_.size()) {
-      if (const Triple& later = rows_[heldRows_ + kAhead].triple; shows(later[kPredicate]))
-        holder.expect(quadOf(later));
-    }
-    show(rows_[heldRows_], holder);
-    if (shape_.keepsTimes) holder.stamp(rows_[heldRows_].row, event.time);
+    if (heldRows_ + kAhead < rows_.size()) holder.expect(quadOf(rows_[heldRows_ + kAhead].triple));
+    Kept& kept = rows_[heldRows_];
+    kept.row = holder.hold(quadOf(kept.triple));
+    if (shape_.keepsTimes) holder.stamp(kept.row, event.time);
   }
 }
 
@@ -64,8 +83,7 @@ bool Window::moveTo(Int128 position, Holder& holder) {
       shape_.isContinuous() ? position + (shape_.counts() ? 0 : 1) : nextEndAfter(position) - shape_.step;
   if (end_ == end && !shape_.isContinuous()) return false;
   end_ = end;
-  for (; !waiting_.empty() && waiting_.front().position < end; waiting_.pop_front())
-    showRows(held_.emplace_back(Entry(waiting_.front())), holder);
+  while (isExpecting() && events_[held_].position < end) holdNext(holder);
   dropBefore(end - shape_.range, holder);
   return true;
 }
@@ -76,32 +94,34 @@ bool Window::makeRoom(Nanoseconds time, bool isForEvent, Holder& holder) {
 }
 
 bool Window::dropBefore(Int128 position, Holder& holder) {
-  const std::size_t before = held_.size();
-  while (!held_.empty() && held_.front().position < position) dropOldest(holder);
-  return held_.size() < before;
+  const std::size_t before = held_;
+  while (!isEmpty() && events_.front().position < position) dropOldest(holder);
+  return held_ < before;
 }
 
 void Window::dropOldest(Holder& holder) {
-  for (std::size_t left = held_.front().rows; left > 0; --left, rows_.pop_front()) {
-    if (rows_.front().row != 0) holder.release(rows_.front().row);
-  }
-  heldRows_ -= held_.front().rows;
-  held_.pop_front();
+  const Entry& event = events_.front();
+  for (std::size_t left = event.rows; left > 0; --left, rows_.pop_front()) holder.release(rows_.front().row);
+  heldRows_ -= event.rows;
+  aside_.pop_front(event.aside);
+  events_.pop_front();
+  --held_;
 }
 
 void Window::clear(Holder& holder) {
-  while (!held_.empty()) dropOldest(holder);
+  while (!isEmpty()) dropOldest(holder);
 }
 
 void Window::rewind(Holder& holder) {
   clear(holder);
-  waiting_.clear();
+  events_.clear();
   rows_.clear();
+  aside_.clear();
   end_.reset();
 }
 
 std::pair<Nanoseconds, Nanoseconds> Window::bounds() const {
-  if (shape_.counts()) return {held_.front().time, held_.back().time};
+  if (shape_.counts()) return {events_.front().time, events_[held_ - 1].time};
   const Int128 end = end_.value_or(0) - shape_.lag;
   // [NOW] holds one nanosecond, and both its bounds are that instant.
   if (shape_.isContinuous()) return {shape_.range == 1 ? end - 1 : end - 1 - shape_.range, end - 1};
@@ -110,36 +130,71 @@ std::pair<Nanoseconds, Nanoseconds> Window::bounds() const {
 
 void Window::mark(Marks& marks) const {
   [[maybe_unused]] std::size_t rows = 0;
-  for (std::size_t i = 0; kIsChecked && i < held_.size(); ++i) {
-    assert(held_[i].position >= *end_ - shape_.range && held_[i].position < *end_);
-    rows += held_[i].rows;
+  for (std::size_t i = 0; kIsChecked && i < held_; ++i) {
+    assert(events_[i].position >= *end_ - shape_.range && events_[i].position < *end_);
+    rows += events_[i].rows;
   }
   assert(!kIsChecked || rows == heldRows_);
   marks.add(graph_);
   read_.mark(marks);
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    if (rows_[i].row == 0) marks.addAll(rows_[i].triple);
-  }
-}
-
-void Window::transferTriples(Archive& archive, std::size_t first, std::size_t count) {
-  for (std::size_t i = first; i < first + count; ++i)
-    archive.terms((archive.isReading() ? rows_.emplace_back() : rows_[i]).triple);
+  for (std::size_t i = heldRows_; i < rows_.size(); ++i) marks.addAll(rows_[i].triple);
+  for (std::size_t i = 0; i < aside_.size(); ++i) marks.addAll(aside_[i]);
 }
 
 void Window::transfer(Archive& archive, Holder& holder) {
   archive(end_, count_);
-  archive.list(held_, [&](Entry& held) { archive(held.position, held.time, held.rows); });
-  transferTriples(archive, 0, archive.pass(heldRows_));
-  for (std::size_t i = 0; archive.isReading() && i < held_.size(); ++i) {
-    if (held_[i].rows > rows_.size() - heldRows_) failAsDamaged();
-    showRows(held_[i], holder);
+  archive.isReading() ? read(archive, holder) : write(archive);
+}
+
+/// The held events come before all their triples, and each waiting one before its own.
+void Window::write(Archive& archive) {
+  std::size_t row = 0;
+  std::size_t aside = 0;
+  const auto writeEvent = [&](Entry& event) {
+    archive(event.position, event.time);
+    return archive.pass(std::size_t{event.rows} + event.aside);
+  };
+  const auto writeTriples = [&](const Entry& event) {
+    for (const std::size_t end = row + event.rows; row < end; ++row) archive.terms(rows_[row].triple);
+    for (const std::size_t end = aside + event.aside; aside < end; ++aside) archive.terms(aside_[aside]);
+  };
+  std::size_t triples = 0;
+  archive.pass(held_);
+  for (std::size_t i = 0; i < held_; ++i) triples += writeEvent(events_[i]);
+  archive.pass(triples);
+  for (std::size_t i = 0; i < held_; ++i) writeTriples(events_[i]);
+  archive.pass(events_.size() - held_);
+  for (std::size_t i = held_; i < events_.size(); ++i) {
+    writeEvent(events_[i]);
+    writeTriples(events_[i]);
   }
-  std::size_t next = heldRows_;
-  archive.list(waiting_, [&](Entry& entry) {
-    archive(entry.position, entry.time, entry.rows);
-    transferTriples(archive, std::exchange(next, next + entry.rows), entry.rows);
-  });
+}
+
+void Window::read(Archive& archive, Holder& holder) {
+  assert(events_.empty());
+  const auto readSize = [&] { return archive.pass(std::size_t{0}); };
+  const auto readEvent = [&] {
+    Entry& event = events_.emplace_back();
+    archive(event.position, event.time);
+    return readSize();
+  };
+  const auto readTriples = [&](std::size_t number, std::size_t count) {
+    for (Triple triple{}; count > 0; --count) {
+      archive.terms(triple);
+      keep(events_[number], triple);
+    }
+  };
+  std::vector<std::size_t> sizes;
+  for (std::size_t left = readSize(); left > 0; --left) sizes.push_back(readEvent());
+  if (readSize() != std::reduce(sizes.begin(), sizes.end())) failAsDamaged();
+  for (const std::size_t size : sizes) {
+    readTriples(held_, size);
+    holdNext(holder);
+  }
+  for (std::size_t left = readSize(); left > 0; --left) {
+    const std::size_t size = readEvent();
+    readTriples(events_.size() - 1, size);
+  }
 }
 
 }  // namespace weir::engine

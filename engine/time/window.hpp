@@ -68,10 +68,10 @@ class Window {
 
   const WindowShape& shape() const { return shape_; }
   Id graph() const { return graph_; }
-  bool isEmpty() const { return held_.empty(); }
-  bool isExpecting() const { return !waiting_.empty(); }
+  bool isEmpty() const { return held_ == 0; }
+  bool isExpecting() const { return held_ < events_.size(); }
   /// Those that it holds, and those that wait for its next end.
-  std::size_t events() const { return held_.size() + waiting_.size(); }
+  std::size_t events() const { return events_.size(); }
   /// The position after the last event, in a window that counts.
   Int128 count() const { return count_; }
 
@@ -99,28 +99,29 @@ class Window {
   struct Entry {
     Int128 position;
     Nanoseconds time;
-    std::size_t rows;
+    std::uint32_t rows = 0;   ///< its share of rows_
+    std::uint32_t aside = 0;  ///< and of aside_
   };
   struct Kept {
     Triple triple{};
-    RowId row = 0;  ///< 0 while it waits, or no rule reads it
+    RowId row = 0;  ///< 0 while it waits
   };
 
   Quad quadOf(const Triple& triple) const { return {triple[0], triple[1], triple[2], graph_}; }
-  void show(Kept& kept, Holder& holder) const {
-    if (kept.row == 0 && shows(kept.triple[kPredicate])) kept.row = holder.hold(quadOf(kept.triple));
-  }
-  void showRows(const Entry& event, Holder& holder);
-  void transferTriples(Archive& archive, std::size_t first, std::size_t count);
+  void keep(Entry& event, const Triple& triple);
+  void holdNext(Holder& holder);
+  void write(Archive& archive);
+  void read(Archive& archive, Holder& holder);
   bool dropBefore(Int128 position, Holder& holder);
   void dropOldest(Holder& holder);
 
   WindowShape shape_;
   Id graph_;
   ReadPredicates read_;
-  Ring<Entry> held_;
-  Ring<Entry> waiting_;
-  Ring<Kept> rows_;  ///< of the held events and then of the waiting ones, in their order
+  Ring<Entry> events_;  ///< the held ones, and then those that wait
+  Ring<Kept> rows_;     ///< their triples that rules read
+  Ring<Triple> aside_;  ///< the others, for a rule that comes later
+  std::size_t held_ = 0;
   std::size_t heldRows_ = 0;
   std::optional<Int128> end_;
   Int128 count_ = 0;

@@ -239,10 +239,18 @@ void WindowSet::listChannel(const std::string& channel) {
 }
 
 void WindowSet::findTargets(Id graph, const std::optional<std::string>& channel) {
+  constexpr std::size_t kFewChannels = 8;
   targets_.clear();
   const std::string_view name = database_.terms[graph].type == Type::Iri ? database_.terms[graph].text() : "";
-  for (const auto& length : channelLengths_) {
-    if (length.first <= name.size()) addTargetsOn(name.substr(0, length.first));
+  if (byChannel_.size() <= kFewChannels) {
+    for (const auto& [prefix, entries] : byChannel_) {
+      if (!name.starts_with(prefix)) continue;
+      for (Entry* entry : entries) targets_.push_back(entry);
+    }
+  } else {
+    for (const auto& length : channelLengths_) {
+      if (length.first <= name.size()) addTargetsOn(name.substr(0, length.first));
+    }
   }
   if (channel) addTargetsOn(*channel);
 }
