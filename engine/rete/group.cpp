@@ -30,7 +30,9 @@ class GroupNode final : public Node {
     touch();
     const Id* arguments = row + keys_.width();
     State& state = stateOf(key);
-    if (std::all_of(arguments, arguments + aggregates_.size(), isNothing)) return;
+    if (aggregates_.empty() ||
+        (isNothing(*arguments) && std::all_of(arguments, arguments + aggregates_.size(), isNothing)))
+      return;
     if (!keepsValues_ || keys_.counts(key).before <= kFewRows) return accumulate(state, arguments, count);
     if (count < 0) state.removed -= count;
     deferred_.push_back({key, count});

@@ -35,9 +35,12 @@ struct Suspensions {
     bool mayMatch;
   };
 
-  void add(const Entry& entry, const Id* variables, std::size_t width) {
+  /// Returns its copy of the variables.
+  Id* add(const Entry& entry, const Id* variables, std::size_t width) {
     entries.push_back(entry);
-    copyCells(variables, width, slots.extend(width));
+    Id* copy = slots.extend(width);
+    copyCells(variables, width, copy);
+    return copy;
   }
   const Id* slotsOf(std::size_t number, std::size_t width) const { return slots.begin() + number * width; }
   void truncate(std::size_t size, std::size_t width) {

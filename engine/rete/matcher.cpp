@@ -134,6 +134,8 @@ bool Matcher::isAbsent(const CompiledAtom& pattern) {
   return result != kOverLimit;
 }
 
+bool Matcher::passesOutOfLine(Test& test) { return passes(test); }
+
 /// In a join of thousands of patterns, this is what takes the time.
 [[gnu::noinline]] void Matcher::complete(Probe& probe) {
   poll();
@@ -178,14 +180,6 @@ void Matcher::emit(const JoinState& state, Count count, Rank rank) {
     return;
   }
   for (const Outlet& outlet : outlets[member_]) give(outlet);
-}
-
-[[gnu::always_inline]] inline void Matcher::bind(std::array<Slot, 4> at, Quad quad) {
-  Id* slots = slots_.data();
-  slots[at[0]] = quad[0];
-  slots[at[1]] = quad[1];
-  slots[at[2]] = quad[2];
-  slots[at[3]] = quad[3];
 }
 
 inline Mask Matcher::namedMask(const Probe& probe) const {
@@ -241,10 +235,6 @@ void Matcher::chargeScans(const Probe& probe, const Found& found, std::uint32_t 
   };
   charge(found.first, probe.mask);
   charge(found.named, namedMask(probe));
-}
-
-inline Flags Matcher::neededOf(const Probe& probe) const {
-  return probe.position < pivot_ ? probe.needed[kSteady] : probe.needed[readsBefore_ ? kBefore : kAfter];
 }
 
 /// Most lookups find one quad or none, and need no choosing.

@@ -68,6 +68,13 @@ class Matcher {
   bool suspend(JoinState& state, const Quad& quad, Count count, Rank rank);
   void resume(const Suspensions& all, std::size_t number);
   void resumeAll();
+  // matcher_sieve.cpp
+  bool makeSieve(Probe& entry, const Quad& quad);
+  bool addQuestions(JoinState& state, Rank rank);
+  bool addQuestionsAfter(Probe& probe, Rank rank);
+  bool staysInDefaultGraph(const Probe& probe) const;
+  void sift(RowId row);
+  void suspendWhatPasses();
   /// The slots that a suspension keeps.
   std::size_t variables() const { return joinOrder_.spare(); }
 
@@ -75,10 +82,13 @@ class Matcher {
   void choose(JoinState& state, Count count, Rank rank, const Candidates* ofFirst = nullptr);
   void complete(Probe& probe);
   bool passesAll(Probe& probe);
+  bool passesOutOfLine(Test& test);
   RowId wholeRowOf(const CompiledAtom& pattern) const;
   Hash hashOfKnown(const Probe& probe) const;
   bool isAbsent(const CompiledAtom& pattern);
-  Flags neededOf(const Probe& probe) const;
+  Flags neededOf(const Probe& probe) const {
+    return probe.position < pivot_ ? probe.needed[kSteady] : probe.needed[readsBefore_ ? kBefore : kAfter];
+  }
   void reportFailure();
   /// In a batch, gives up the activation and returns true.
   bool postpones() { return batch_ != nullptr && (hasStopped_ = true); }
@@ -92,7 +102,13 @@ class Matcher {
   [[gnu::always_inline]] Quad quadOf(const Probe& probe) const {
     return {slots_[probe.slots[0]], slots_[probe.slots[1]], slots_[probe.slots[2]], slots_[probe.slots[3]]};
   }
-  void bind(std::array<Slot, 4> at, Quad quad);
+  [[gnu::always_inline]] void bind(std::array<Slot, 4> at, Quad quad) {
+    Id* slots = slots_.data();
+    slots[at[0]] = quad[0];
+    slots[at[1]] = quad[1];
+    slots[at[2]] = quad[2];
+    slots[at[3]] = quad[3];
+  }
   Found look(Probe& probe);
   Candidates lookInTable(Probe& probe);
   Mask namedMask(const Probe& probe) const;

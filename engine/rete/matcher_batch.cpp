@@ -34,7 +34,7 @@ inline bool Matcher::fillFrom(Trigger& trigger, RowId row, Count count, Rank ran
   constexpr std::size_t kMostSuspended = 512;
   Probe& probe = *state.probes.front();
   Suspensions& suspended = batch_->worker->suspended;
-  if (probe.space != Space::Default || suspended.entries.size() == kMostSuspended) return false;
+  if (probe.space != Space::Default || suspended.entries.size() >= kMostSuspended) return false;
   const std::optional<Store::Lookup> lookup = store_.prefetchAmongMany(probe.mask, quad);
   if (!lookup) return false;
   suspended.add({&state, &probe, count, *lookup, pivot_, member_, rank, true}, slots_.data(), variables());
@@ -125,6 +125,7 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
   batch_ = &batch;
   const Dictionary& terms = store_.terms();
   const Suspensions& suspended = batch.worker->suspended;
+  const Sieve& sieve = batch.worker->sieve;
   SolutionMemo& memo = batch.worker->memo;
   for (const Bundle& bundle : batch.bundles) {
     const Route route = bundle.route;
@@ -132,6 +133,8 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
     // The rows of a round seldom have the same subject as well as all else that is read.
     const bool remembers = (trigger.entry->read & bitOf(kSubject)) == 0 && bundle.arrivals.size() > kFewToRemember;
     if (remembers) memo.startBundle(trigger.entry->read);
+    const bool sifts = !remembers && bundle.arrivals.size() > kFewToRemember && !batch.isFull() &&
+                       makeSieve(*trigger.entry, store_[bundle.arrivals.front().row].quad);
     for (const auto [row, channels] : bundle.arrivals) {
       const Row& changed = store_[row];
       if (trigger.lacksLiteral(changed.quad, terms)) continue;
@@ -141,7 +144,11 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
       // The memo needs all solutions of a row side by side.
       maySuspend_ = !remembers && !isFull;
       if (!remembers || isFull) {
-        fillFrom(trigger, row, count, changed.rank);
+        if (sifts && count > 0 && !isFull && sieve.common.matches(changed.quad)) {
+          sift(row);
+        } else {
+          fillFrom(trigger, row, count, changed.rank);
+        }
         if (suspended.entries.size() >= kResumedTogether) resumeAll();
       } else if (SolutionMemo::Entry& entry = memo.entryFor(changed.quad); !memo.has(entry, changed.quad, count)) {
         fillAndRemember(trigger, row, count, entry);
@@ -149,6 +156,7 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
         repeat(entry, changed);
       }
     }
+    if (sifts) suspendWhatPasses();
   }
   while (!suspended.entries.empty()) resumeAll();
   maySuspend_ = false;

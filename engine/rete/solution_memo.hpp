@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "engine/rete/join_batch.hpp"
+#include "engine/rete/sieve.hpp"
 
 namespace weir::engine {
 
@@ -59,6 +59,7 @@ struct BatchWorker {
   explicit BatchWorker(Evaluator& own) : evaluator(own) {}
   Evaluator& evaluator;
   SolutionMemo memo;
+  Sieve sieve;
   Suspensions suspended;  ///< while what they look for is on its way from memory
   Suspensions resumed;
 };

@@ -168,6 +168,10 @@ class Store {
     return row;
   }
 
+  /// False if the default graph surely lacks the quad that prefetch() has given this hash.
+  [[gnu::always_inline]] bool mayHave(Hash hash) const {
+    return primaryOf(Space::Default).find(hash, [](RowId) { return true; }) != 0;
+  }
   /// Whether the space has any row, and one of the quad's predicate if `mask` has that.
   [[gnu::always_inline]] bool mayHave(Space space, Mask mask, const Quad& quad) const {
     if (size(space) == 0) return false;
