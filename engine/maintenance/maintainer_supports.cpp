@@ -1,5 +1,6 @@
 // How the maintainer counts derivations.
 #include <atomic>
+#include <cstring>
 
 #include "engine/maintenance/illegal_quad.hpp"
 #include "engine/maintenance/maintainer.hpp"
@@ -11,33 +12,64 @@ constexpr Count kMostDerivations = SupportCounts::kMostDerivations;
 
 bool isNewDerivation(unsigned port, Count count) { return count > 0 && port != kLink; }
 
-/// Adds the quads of one solution to `out`.
-[[gnu::always_inline]] inline void gather(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank,
-                                          const Store& store, Recent& recent, FlatBuffer<Conclusion>& out) {
-  const bool isShortcut = port == kLink || port == kShortcut;
-  count = std::clamp(count, -kMostDerivations, kMostDerivations);
-  for (const Id* end = row + (port == kLink ? 4 : rule.width); row < end; row += 4) {
-    const Quad quad{row[0], row[1], row[2], row[3]};
-    if (quad[kSubject] == id::kUnbound || quad[kPredicate] == id::kUnbound || quad[kObject] == id::kUnbound ||
-        (port != kLink && !store.isOpen(quad[kGraph]) && !rule.dependencies.isPerGraph)) {
-      continue;
-    }
-    // Neighbouring quads often lead to the same conclusion, which is then counted once for all.
-    const QuadKey key(quad, kWholeQuad);
-    std::uint32_t& latest = recent[key.hash() % recent.size()];
-    if (latest < out.size()) {
-      Conclusion& earlier = out[latest];
-      if (key.matches(earlier.quad) && earlier.rank == rank && earlier.isShortcut == isShortcut &&
-          (earlier.count > 0) == (count > 0) && earlier.by == &rule &&
-          std::abs(earlier.count + count) < kMostDerivations) {
-        earlier.count += static_cast<std::int32_t>(count);
-        continue;
+/// Adds the quads of solutions to a list of conclusions, each with the hash of the whole quad.
+class Gatherer {
+ public:
+  /// The solutions have at most `cells` in all.
+  Gatherer(const Store& store, Recent& recent, FlatBuffer<Conclusion>& out, std::size_t cells)
+      : store_(store), recent_(recent), out_(out), size_(out.size()), first_(out.extend(cells / 4) - size_) {}
+  Gatherer(const Gatherer&) = delete;
+  Gatherer& operator=(const Gatherer&) = delete;
+  ~Gatherer() { out_.truncate(size_); }
+
+  /// For the solutions from now on.
+  void setSource(MaintainedRule& rule, unsigned port) {
+    rule_ = &rule;
+    width_ = port == kLink ? 4 : rule.width;
+    isShortcut_ = port == kLink || port == kShortcut;
+    takesAnyGraph_ = port == kLink || rule.dependencies.isPerGraph;
+  }
+  [[gnu::always_inline]] void add(const Id* row, Count count, Rank rank) {
+    const auto clamped = static_cast<std::int32_t>(std::clamp(count, -kMostDerivations, kMostDerivations));
+    for (const Id* end = row + width_; row < end; row += 4) {
+      Quad quad;
+      std::memcpy(quad.data(), row, sizeof quad);
+      if (quad[kSubject] != id::kUnbound && quad[kPredicate] != id::kUnbound && quad[kObject] != id::kUnbound &&
+          (store_.isOpen(quad[kGraph]) || takesAnyGraph_)) {
+        add(quad, clamped, rank);
       }
     }
-    latest = static_cast<std::uint32_t>(out.size());
-    out.push_back({quad, 0, 0, static_cast<std::int32_t>(count), rank, isShortcut, &rule});
   }
-}
+
+ private:
+  /// Neighbouring quads often lead to the same conclusion, which is then counted once for all.
+  [[gnu::always_inline]] void add(const Quad& quad, std::int32_t count, Rank rank) {
+    const QuadKey key(quad, kWholeQuad);
+    const Hash hash = key.hash();
+    std::uint32_t& latest = recent_[hash % recent_.size()];
+    if (latest < size_) {
+      Conclusion& earlier = first_[latest];
+      if (key.matches(earlier.quad) && earlier.rank == rank && earlier.isShortcut == isShortcut_ &&
+          (earlier.count > 0) == (count > 0) && earlier.by == rule_ &&
+          std::abs(Count{earlier.count} + count) < kMostDerivations) {
+        earlier.count += count;
+        return;
+      }
+    }
+    latest = static_cast<std::uint32_t>(size_);
+    first_[size_++] = {quad, hash, 0, count, rank, isShortcut_, rule_};
+  }
+
+  const Store& store_;
+  Recent& recent_;
+  FlatBuffer<Conclusion>& out_;
+  std::size_t size_;
+  Conclusion* first_;
+  MaintainedRule* rule_ = nullptr;
+  std::size_t width_ = 0;
+  bool isShortcut_ = false;
+  bool takesAnyGraph_ = false;
+};
 
 /// Gives each conclusion to the three in turn, far enough apart for what one prefetches to be there for the next.
 template <class First, class Second, class Third>
@@ -57,29 +89,42 @@ bool isFounding(const Row& row, const Conclusion& support) {
   return (support.isShortcut || row.has(flag::kLink)) && support.rank < row.rank && row.rank != kUnknownRank;
 }
 
-/// Counts the derivations of rules from any thread, a run of one rule at a time.
-class DerivationCounter {
- public:
-  DerivationCounter() = default;
-  DerivationCounter(const DerivationCounter&) = delete;
-  DerivationCounter& operator=(const DerivationCounter&) = delete;
-  ~DerivationCounter() { flush(); }
-
-  void count(MaintainedRule& rule) {
-    if (rule_ != &rule) flush();
-    rule_ = &rule;
-    ++count_;
+/// Turns the solutions that conclude quads into conclusions, and leaves the others. Any thread may do so.
+void gatherConclusions(JoinBatch& batch, const Store& store) {
+  Recent recent{};
+  Gatherer gatherer(store, recent, batch.conclusions, batch.cells.size());
+  const Id* cells = batch.cells.data();
+  Id* keptCells = batch.cells.data();
+  JoinBatch::Solution* kept = batch.solutions.begin();
+  // The derivations of a rule are counted a run at a time, since another thread may have the same rule.
+  MaintainedRule* counted = nullptr;
+  std::uint64_t derivations = 0;
+  const auto countFor = [&](MaintainedRule* next) {
+    if (counted != nullptr)
+      std::atomic_ref(counted->derivations).fetch_add(std::exchange(derivations, 0), std::memory_order_relaxed);
+    counted = next;
+  };
+  for (const JoinBatch::Solution *at = batch.solutions.begin(), *end = batch.solutions.end(); at != end;) {
+    const Outlet& outlet = *at->outlet;
+    const std::size_t width = outlet.output.size();
+    if (!outlet.consumer->concludes) {
+      for (const Id* last = cells + width; cells < last;) *keptCells++ = *cells++;
+      *kept++ = *at++;
+      continue;
+    }
+    auto& rule = static_cast<MaintainedRule&>(*outlet.consumer);
+    const unsigned port = outlet.port;
+    if (counted != &rule) countFor(&rule);
+    gatherer.setSource(rule, port);
+    for (; at != end && at->outlet == &outlet; ++at, cells += width) {
+      derivations += isNewDerivation(port, at->count) ? 1 : 0;
+      gatherer.add(cells, at->count, at->rank);
+    }
   }
-
- private:
-  void flush() {
-    if (rule_ == nullptr) return;
-    std::atomic_ref(rule_->derivations).fetch_add(std::exchange(count_, 0), std::memory_order_relaxed);
-  }
-
-  MaintainedRule* rule_ = nullptr;
-  std::uint64_t count_ = 0;
-};
+  countFor(nullptr);
+  batch.solutions.truncate(kept - batch.solutions.begin());
+  batch.cells.truncate(keptCells - batch.cells.data());
+}
 
 }  // namespace
 
@@ -150,7 +195,7 @@ void Maintainer::checkTerms(const Conclusion& support) {
 
 void Maintainer::applySupports() {
   inThreeStages(
-      supports_, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad); },
+      supports_, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad, next.hash); },
       [&](const Conclusion& next) { store_.prefetchRow(store_.spaceOf(next.quad[kGraph]), next.hash); },
       [&](const Conclusion& next) { apply(next, store_.obtain(next.quad)); });
   supports_.clear();
@@ -161,7 +206,7 @@ void Maintainer::absorb(JoinBatch& batch) {
       batch.conclusions, [](const Conclusion& next) { prefetchLine(&next); },
       [&](const Conclusion& next) {
         next.row != 0 || store_.workers.hasHelper ? prefetchLine(&store_[next.row])
-                                                  : store_.prefetchForNewRow(next.quad);
+                                                  : store_.prefetchForNewRow(next.quad, next.hash);
       },
       [&](const Conclusion& next) { apply(next, next.row != 0 ? next.row : store_.stage(next.quad)); });
   batch.conclusions.clear();
@@ -169,34 +214,20 @@ void Maintainer::absorb(JoinBatch& batch) {
 
 void Maintainer::conclude(MaintainedRule& rule, unsigned port, const Id* row, Count count, Rank rank) {
   if (isNewDerivation(port, count)) ++rule.derivations;
-  gather(rule, port, row, count, rank, store_, recent_, supports_);
+  {
+    Gatherer gatherer(store_, recent_, supports_, std::max<std::size_t>(rule.width, 4));
+    gatherer.setSource(rule, port);
+    gatherer.add(row, count, rank);
+  }
   if (supports_.size() >= kBatch) applySupports();
 }
 
 void Maintainer::conclude(JoinBatch& batch) {
   if (batch.solutions.empty()) return;
-  Recent recent{};
-  DerivationCounter counter;
-  const Id* cells = batch.cells.data();
-  Id* keptCells = batch.cells.data();
-  JoinBatch::Solution* kept = batch.solutions.begin();
-  for (const JoinBatch::Solution& solution : batch.solutions) {
-    const Outlet& outlet = *solution.outlet;
-    const Id* row = std::exchange(cells, cells + outlet.output.size());
-    if (outlet.consumer->concludes) {
-      auto& rule = static_cast<MaintainedRule&>(*outlet.consumer);
-      if (isNewDerivation(outlet.port, solution.count)) counter.count(rule);
-      gather(rule, outlet.port, row, solution.count, solution.rank, store_, recent, batch.conclusions);
-    } else {
-      for (; row < cells; ++row) *keptCells++ = *row;
-      *kept++ = solution;
-    }
-  }
-  batch.solutions.truncate(kept - batch.solutions.begin());
-  batch.cells.truncate(keptCells - batch.cells.data());
+  gatherConclusions(batch, store_);
   Conclusion* open = batch.conclusions.begin();
   inThreeStages(
-      batch.conclusions, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad); },
+      batch.conclusions, [&](Conclusion& next) { next.hash = store_.prefetch(next.quad, next.hash); },
       [&](Conclusion& next) { next.row = store_.prefetchRow(store_.spaceOf(next.quad[kGraph]), next.hash); },
       [&](Conclusion& next) {
         const bool isSure = next.row == 0 ? next.quad[kGraph] == id::kDefaultGraph

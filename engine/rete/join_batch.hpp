@@ -55,7 +55,7 @@ struct Suspensions {
 /// Some derivations of one quad that come or go.
 struct Conclusion {
   Quad quad;
-  Hash hash;  ///< as Store::prefetch() gives it
+  Hash hash;  ///< of the whole quad, and later as Store::prefetch() gives it
   RowId row;  ///< 0 if the store has none, or has not been asked
   std::int32_t count;
   Rank rank;

@@ -99,7 +99,11 @@ void JoinOrder::addTest(Test test) {
 }
 
 void JoinOrder::forgetResults() {
-  for (Test& test : tests_) test.memoKey = Test::kNoKey;
+  for (Test& test : tests_) {
+    test.memoKey = Test::kNoKey;
+    test.misses = 0;
+    test.earlier.clear();
+  }
 }
 
 std::vector<bool> JoinOrder::known(const std::vector<bool>& isDone) const {

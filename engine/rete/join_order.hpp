@@ -42,7 +42,10 @@ struct alignas(kCacheLine) Test {
   bool asksIfDistinct = false;  ///< it is !sameTerm of those two, which most entailment rules have
   bool onlyReads = false;       ///< it makes no term and hits no limit, so any thread may evaluate it
   bool awaitsValue = false;     ///< its expression's Outcomes have yet to hear of one
+  std::uint32_t misses = 0;     ///< of the memo, since the last collection
   std::vector<Slot> inputs = {};
+  /// Further results, by a hash of their keys, once one step has needed many: a large input repeats its classes.
+  std::vector<std::pair<std::uint64_t, Id>> earlier = {};
 };
 
 struct JoinState;

@@ -9,6 +9,7 @@ namespace {
 constexpr std::uint32_t kFewInTable = 4;
 constexpr std::uint32_t kFewToSort = 16;
 constexpr std::uint32_t kFailuresToDemote = 16;
+constexpr std::uint32_t kMissesToRecall = 16384;
 /// The result of an expression that has hit a limit. That must not pass for an unbound value, so its row goes no
 /// further.
 constexpr Id kOverLimit = ~Id{0};
@@ -103,6 +104,17 @@ Id Matcher::compute(Test& test, std::uint64_t key) {
   return result;
 }
 
+[[gnu::noinline]] Id Matcher::recall(Test& test, std::uint64_t key) {
+  constexpr std::size_t kRecalled = 2048;
+  if (!test.hasMemo) return compute(test, key);
+  if (test.earlier.empty()) test.earlier.assign(kRecalled, {Test::kNoKey, id::kUnbound});
+  auto& earlier = test.earlier[hashWords(key, 0) % kRecalled];
+  if (earlier.first == key) return earlier.second;
+  const Id result = compute(test, key);
+  if (test.memoKey == key) earlier = {key, result};
+  return result;
+}
+
 inline RowId Matcher::wholeRowOf(const CompiledAtom& pattern) const {
   Tuple cells(pattern.slots.size(), boost::container::default_init);
   std::ranges::transform(pattern.slots, cells.data(), [&](Slot slot) { return slots_[slot]; });
@@ -128,7 +140,8 @@ bool Matcher::isAbsent(const CompiledAtom& pattern) {
   const Id other = slots_[test.memoSlots[1]];
   if (test.asksIfDistinct && !test.awaitsValue && one != id::kUnbound && other != id::kUnbound) return one != other;
   const std::uint64_t key = std::uint64_t{one} << 32U | other;
-  const Id result = key == test.memoKey ? test.memoResult : compute(test, key);
+  Id result = test.memoResult;
+  if (key != test.memoKey) result = ++test.misses > kMissesToRecall ? recall(test, key) : compute(test, key);
   if (!test.target) return result == id::kTrue;
   slots_[*test.target] = result;
   return result != kOverLimit;

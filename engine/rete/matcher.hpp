@@ -97,6 +97,7 @@ class Matcher {
   void proceed(Probe& probe, Count count, Rank rank);
   bool passes(Test& test);
   Id compute(Test& test, std::uint64_t key);
+  Id recall(Test& test, std::uint64_t key);
   void emit(const JoinState& state, Count count, Rank rank);
 
   [[gnu::always_inline]] Quad quadOf(const Probe& probe) const {

@@ -94,9 +94,9 @@ void Store::flagNewRows(Id predicate, Flags flags) {
   forEachBit(indexes, [&](Mask mask) { chainsOf(space, mask).insert(QuadKey(quad, mask).hash(), row); });
 }
 
-void Store::prefetchForNewRow(const Quad& quad) {
+void Store::prefetchForNewRow(const Quad& quad, Hash hash) {
   const Space space = spaceOf(quad[kGraph]);
-  prefetch(space, quad);
+  primaryOf(space).prefetch(hash);
   const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
   if (predicateTable == nullptr) return;
   forEachBit(indexesOf(*predicateTable),

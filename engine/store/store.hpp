@@ -132,8 +132,16 @@ class Store {
     return hash;
   }
   [[gnu::always_inline]] Hash prefetch(const Quad& quad) const { return prefetch(spaceOf(quad[kGraph]), quad); }
-  /// The same for all places that a new row of the quad is entered in.
-  void prefetchForNewRow(const Quad& quad);
+  /// The same, for one who has the hash of the whole quad, which often is the one.
+  [[gnu::always_inline]] Hash prefetch(const Quad& quad, Hash ofWhole) const {
+    const Space space = spaceOf(quad[kGraph]);
+    const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
+    if (predicateTable == nullptr || predicateTable->key != kWholeQuad) return prefetch(space, quad);
+    primaryOf(space).prefetch(ofWhole);
+    return ofWhole;
+  }
+  /// The same for all places that a new row of the quad is entered in. `hash` is from an earlier prefetch().
+  void prefetchForNewRow(const Quad& quad, Hash hash);
   /// A lookup in the default graph whose first cache line has been asked for.
   struct Lookup {
     const ChainIndex* chains;  ///< null for the primary index
