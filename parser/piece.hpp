@@ -77,6 +77,20 @@ struct Piece {
     std::memcpy(parts.data(), text.data() + triple.offset, sizeof parts);
     return parts;
   }
+  /// std::swap() would move each part three times.
+  void swap(Piece& other) noexcept {
+    text.swap(other.text);
+    terms.swap(other.terms);
+    quads.swap(other.quads);
+    deletions.swap(other.deletions);
+    places.swap(other.places);
+    prefixes.swap(other.prefixes);
+    warnings.swap(other.warnings);
+    std::swap(endsBlock, other.endsBlock);
+    place.file.swap(other.place.file);
+    std::swap(place.line, other.place.line);
+    std::swap(place.column, other.place.column);
+  }
   void clear() {
     text.clear();
     terms.clear();

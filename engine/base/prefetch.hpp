@@ -20,4 +20,10 @@ inline void prefetchBytes(const void* start, std::size_t size) {
   if (size > 0) prefetchLine(bytes + size - 1);
 }
 
+/// The same for the elements of a vector.
+template <class Items>
+void prefetchItems(const Items& items) {
+  prefetchBytes(items.data(), items.size() * sizeof *items.data());
+}
+
 }  // namespace weir::engine

@@ -21,7 +21,9 @@ void Engine::announce(const RuleFile& file, bool isStanding, bool isWatched) {
   sayAll(file.warnings);
   // The trees of a large file do not fit the cache, so one pass serves both.
   std::vector<std::string> warnings;
-  for (const ast::Rule& rule : file.rules) {
+  for (std::size_t place = 0; place < file.rules.size(); ++place) {
+    file.prefetchAfter(place);
+    const ast::Rule& rule = file.rules[place];
     if (!file.shapes) lint_.read(rule, file, isStanding, warnings);
     if (isWatched) diagnostics_.watch(rule, file);
   }

@@ -43,7 +43,7 @@ class ReadAhead final : public parser::PieceReader {
       if (current_.isLast) return false;
       fetch();
     }
-    std::swap(piece, current_.pieces[taken_++]);
+    piece.swap(current_.pieces[taken_++]);
     return true;
   }
 
@@ -106,7 +106,7 @@ class ReadAhead final : public parser::PieceReader {
         for (Piece::Term& term : piece.terms) term.hash = Dictionary::hashText(piece.textOf(term));
         filling_.bytes += piece.text.size();
         filling_.pieces.resize(std::max(filling_.pieces.size(), filling_.count + 1));
-        std::swap(piece, filling_.pieces[filling_.count++]);
+        piece.swap(filling_.pieces[filling_.count++]);
         reclaim(piece.text);
         reclaim(piece.terms);
         reclaim(piece.quads);

@@ -65,9 +65,17 @@ Algebra::Algebra() {
 }
 
 Name Algebra::name(std::string_view text) {
-  if (const auto found = byText_.find(text); found != byText_.end()) return found->second;
+  // The first few are found by a look at each, so that most rules need no hash table.
+  for (Name early = 0; early < std::min(names_.size(), kUsualVariables); ++early) {
+    if (names_[early].text == text && !text.empty()) return early;
+  }
+  const auto next = static_cast<Name>(names_.size());
+  if (next >= kUsualVariables) {
+    if (const auto found = byText_.find(text); found != byText_.end()) return found->second;
+    byText_.emplace(text, next);
+  }
   names_.emplace_back().text = text;
-  return byText_[names_.back().text] = static_cast<Name>(names_.size() - 1);
+  return next;
 }
 
 Name Algebra::hidden() {
@@ -84,11 +92,11 @@ Name Algebra::hidden(std::string_view role, std::uint64_t place) {
 std::vector<std::string> Algebra::storedNames(const Names& names) const {
   std::vector<std::string> stored;
   stored.reserve(names.size());
+  for (const Name name : names) stored.push_back(storedName(name));
+  const auto isRepeated = [&](const std::string& text) { return std::ranges::count(stored, text) > 1; };
+  if (stored.size() <= kUsualVariables && std::ranges::none_of(stored, isRepeated)) return stored;
   parser::StringMap<unsigned> uses;
-  for (const Name name : names) {
-    std::string& text = stored.emplace_back(storedName(name));
-    if (const unsigned before = uses[text]++; before > 0) text.append(before, '\'');
-  }
+  for (std::string& text : stored) text.append(uses[text]++, '\'');
   return stored;
 }
 

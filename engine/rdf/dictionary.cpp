@@ -196,6 +196,7 @@ void Dictionary::sweep(Marks& marks) {
 void Dictionary::sweepYoung(Marks& marks) {
   const std::span<const NumberSlot> young = young_.items();
   for (auto at = young.rbegin(); at != young.rend(); ++at) {
+    if (constexpr std::ptrdiff_t kAhead = 16; young.rend() - at > kAhead) table_.prefetch(at[kAhead].hash);
     const auto [hash, id] = *at;
     if (marks.has(id)) {
       marks.add(values_[id].tag);

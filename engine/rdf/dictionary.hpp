@@ -130,6 +130,18 @@ class Dictionary {
   Id freshBlank();
   static Hash hashText(std::string_view text);
   void prefetch(Hash textHash, Id tag) const { table_.prefetch(hashOf(textHash, tag)); }
+  /// The second stage of a prefetch. Returns the id that the term probably has, or the unbound one.
+  Id prefetchValue(Hash textHash, Id tag) const {
+    const Id id = table_.locate(hashOf(textHash, tag), [](Id) { return true; }).value;
+    prefetchLine(&values_[id].data);
+    prefetchLine(&values_[id].isWorking);
+    return id;
+  }
+  /// The third.
+  void prefetchText(Id id) const {
+    prefetchLine(values_[id].data);
+    prefetchLine(values_[id].data + values_[id].size);
+  }
 
   std::size_t size() const { return table_.size(); }
   /// No id is this high.

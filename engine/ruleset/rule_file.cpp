@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/prefetch.hpp"
 #include "engine/plan/translator.hpp"
 
 namespace weir::engine {
@@ -10,6 +11,17 @@ namespace {
 bool isTimed(const ast::Rule& rule) {
   return !rule.dataset.windows.empty() || countEventPatterns(rule.query) > 0 || readsClock(rule) ||
          !rule.annotations.hold.isNone();
+}
+
+void prefetchLevel(const ast::Pattern& pattern, std::size_t depth) {
+  if (depth > 0) {
+    for (const ast::Pattern& part : pattern.parts) prefetchLevel(part, depth - 1);
+    if (depth == 1 && pattern.expression) prefetchItems(pattern.expression->arguments);
+    return;
+  }
+  prefetchItems(pattern.parts);
+  prefetchItems(pattern.triples);
+  if (pattern.expression) prefetchBytes(pattern.expression.get(), sizeof(ast::Expression));
 }
 
 }  // namespace
@@ -51,6 +63,15 @@ RuleFile RuleFile::parse(std::string text, std::string name, const parser::Optio
 
 std::string RuleFile::defaultNameAt(std::size_t place) const {
   return rules.size() == 1 ? name : fmt::format("{}-{}", name, place + 1);
+}
+
+void RuleFile::prefetchAfter(std::size_t place) const {
+  constexpr std::size_t kLevels = 4;
+  if (place + kLevels + 1 >= rules.size()) return;
+  prefetchBytes(&rules[place + kLevels + 1], sizeof(ast::Rule));
+  prefetchItems(rules[place + kLevels].query.projection);
+  for (std::size_t depth = 0; depth < kLevels; ++depth)
+    prefetchLevel(rules[place + kLevels - depth].query.where, depth);
 }
 
 bool readsClock(const ast::Rule& rule) {

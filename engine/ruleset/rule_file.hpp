@@ -43,6 +43,9 @@ struct RuleFile {
   static RuleFile parse(std::string text, std::string name, const parser::Options& options, parser::Language language);
   /// The name of the rule at this place among `rules`, unless it has an @name.
   std::string defaultNameAt(std::size_t place) const;
+  /// For a pass over the rules that has come to this place. The trees of thousands of rules do not fit the cache, so
+  /// this starts to load those of the next few, a level deeper for each that is nearer.
+  void prefetchAfter(std::size_t place) const;
   bool isUsers() const { return !isLibrary && !isBuiltIn; }
   /// Whether any rule has a window, an event pattern or @for, or reads the clock.
   bool usesTime() const;

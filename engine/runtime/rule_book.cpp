@@ -160,9 +160,22 @@ void RuleBook::noteUseOfInput(const Rule& rule) {
   for (const TemplateQuad& quad : rule.plan.inserts) usedOfInput_.add(quad.terms[kPredicate]);
 }
 
+/// As RuleFile::prefetchAfter() does for syntax trees.
+void RuleBook::prefetchAfter(std::span<const Planned> rest) {
+  if (rest.size() <= 3) return;
+  prefetchBytes(rest[3].rule.get(), sizeof(Rule));
+  prefetchItems(rest[2].rule->plan.source);
+  for (const Branch& branch : rest[1].rule->plan.source) {
+    prefetchItems(branch.body.atoms);
+    prefetchItems(branch.body.filters);
+    prefetchItems(branch.names);
+  }
+}
+
 void RuleBook::enlist(Batch& batch, Archive* history) {
   database_.endRound();
   for (Planned& planned : batch) {
+    prefetchAfter(std::span(&planned, batch.data() + batch.size()));
     Rule& rule = *rules_.emplace_back(std::move(planned.rule));
     noteUseOfInput(rule);
     if (history != nullptr) {
@@ -182,7 +195,10 @@ void RuleBook::enlist(Batch& batch, Archive* history) {
 
 void RuleBook::load(RuleFile&& file) {
   const auto consume = [&](const Visit& visit) {
-    for (; !file.rules.empty(); file.rules.pop_front()) visit(file.rules.front());
+    for (; !file.rules.empty(); file.rules.pop_front()) {
+      file.prefetchAfter(0);
+      visit(file.rules.front());
+    }
   };
   load(file, consume, {});
 }

@@ -92,6 +92,7 @@ class RuleBook {
                                                      const PassObserver& onPass);
   void warn();
   void noteEdit();
+  static void prefetchAfter(std::span<const Planned> rest);
   void noteUseOfInput(const Rule& rule);
   void enlist(Batch& batch, Archive* history);
   void dropIdleWindows();

@@ -153,6 +153,7 @@ Token::Kind Lexer::scan(int c) {
     token_.datatype = in_.number(token_.text);
     return Kind::Number;
   }
+  if ((c == ':' || isAlpha(c)) && in_.acceptPlainName(token_.text)) return Kind::Iri;
   const std::size_t length = in_.wordLength();
   if (in_.peek(length) == ':') {
     in_.prefixedName(length, token_.text);
