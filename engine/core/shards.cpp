@@ -1,7 +1,6 @@
 #include "engine/core/shards.hpp"
 
 #include <algorithm>
-#include <boost/scope_exit.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cassert>
 
@@ -118,8 +117,13 @@ void Shards::everywhere(const Task& task) {
 template <class Work>
 void Shards::witness(const Work& work) {
   isInStep_ = true;
-  BOOST_SCOPE_EXIT_ALL(this) { isInStep_ = false; };
-  work();
+  try {
+    work();
+  } catch (...) {
+    isInStep_ = false;
+    throw;
+  }
+  isInStep_ = false;
 }
 
 void Shards::follow(const std::shared_ptr<const Intake>& intake, UnitReader& reader) {
@@ -204,7 +208,7 @@ std::vector<Quad> Shards::gatherInto(Dictionary& terms) {
     TermPack pack;
     TermPack::Ids known;
     std::vector<Quad> own;
-    pack.unpack(pack.add(shard->engine().quads(), shard->engine().terms()), terms, known, own);
+    pack.unpack(pack.add(shard->engine().quads(), shard->engine().terms()), terms, known, own, {});
     all.insert(all.end(), own.begin(), own.end());
   }
   boost::unordered_flat_set<Quad> seen;

@@ -93,7 +93,8 @@ void TermPack::unpack(Range range, Dictionary& terms, Ids& known, std::vector<Id
   for (Id& id : ids) id = idOf(cells_[range.first++], terms, known);
 }
 
-void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads) const {
+void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads,
+                      Range earlier) const {
   struct Lookup {
     std::size_t place;
     Id tag;
@@ -101,6 +102,11 @@ void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std
   };
   constexpr std::size_t kTogether = 32;
   known.resize(terms_.size());
+  for (std::size_t i = 0, guessed = std::min(stretch.terms.size, earlier.size); i < guessed; ++i) {
+    const Term& term = terms_[stretch.terms.first + i];
+    const Id guess = known[earlier.first + i];
+    if (term.tag == Value::kIriTag && terms.isIri(guess, textOf(term))) known[stretch.terms.first + i] = guess;
+  }
   const auto idIn = [&](Cell cell) {
     const Id id = cell < id::kFirstFree ? cell : known[cell - id::kFirstFree];
     return id != id::kUnbound ? id : idOf(cell, terms, known);
@@ -110,7 +116,7 @@ void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std
     boost::container::static_vector<Lookup, kTogether> lookups;
     for (; place < end && lookups.size() < kTogether; ++place) {
       const Term& term = terms_[place];
-      if (term.tag == id::kTripleTag || known[place] != id::kUnbound) continue;
+      if (known[place] != id::kUnbound || term.tag == id::kTripleTag) continue;
       lookups.push_back({place, idIn(term.tag), Dictionary::hashText(textOf(term))});
       terms.prefetch(lookups.back().hash, lookups.back().tag);
     }

@@ -31,7 +31,9 @@ class TermPack {
   Stretch add(const parser::Piece& piece);
 
   void unpack(Range range, Dictionary& terms, Ids& known, std::vector<Id>& ids) const;
-  void unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads) const;
+  /// `earlier` are the terms of a stretch that has been unpacked, and is likely to have the same IRIs in the same
+  /// places.
+  void unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads, Range earlier) const;
   /// Asks for the start of what another core has written, some time before it is unpacked.
   void prefetch(const Stretch& stretch) const;
 

@@ -120,9 +120,15 @@ bool UnitReader::canSkim() const {
          std::none_of(piece_.terms.begin(), piece_.terms.end(), needsReader);
 }
 
+void UnitReader::skimFor(std::span<const Id> predicates) {
+  skimmedFor_.assign(predicates.begin(), predicates.end());
+  for (const Id predicate : predicates) skimmedLengths_.set(terms_[predicate].size % skimmedLengths_.size());
+}
+
 void UnitReader::skim() {
   for (const Piece::Quad& quad : piece_.quads) {
     const std::string_view predicate = piece_.textOf(piece_.terms[quad.predicate]);
+    if (!skimmedLengths_[predicate.size() % skimmedLengths_.size()]) continue;
     const auto found = std::find_if(skimmedFor_.begin(), skimmedFor_.end(),
                                     [&](Id wanted) { return terms_[wanted].text() == predicate; });
     if (found != skimmedFor_.end()) block_.push_back({id::kUnbound, *found, intern(quad.object), id::kDefaultGraph});

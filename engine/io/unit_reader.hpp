@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -51,7 +52,7 @@ class UnitReader final : private Root {
   const parser::Place& place() const { return options_.unit == UnitKind::Element ? place_ : piece_.place; }
   /// From now on a simple block is only skimmed: quads() has just its statements with one of these predicates, and of
   /// those just the predicate and the object. That saves making terms for a unit that goes elsewhere as text.
-  void skimFor(std::span<const Id> predicates) { skimmedFor_.assign(predicates.begin(), predicates.end()); }
+  void skimFor(std::span<const Id> predicates);
   /// The text of the unit if it has been skimmed, or else null.
   const parser::Piece* skimmed() const { return isSkimmed_ ? &piece_ : nullptr; }
   /// Makes quads() whole.
@@ -96,6 +97,7 @@ class UnitReader final : private Root {
   std::string label_;
   std::size_t scopeLength_ = 0;
   std::vector<Id> skimmedFor_;
+  std::bitset<128> skimmedLengths_;  ///< of those predicates, modulo its size
   bool isSkimmed_ = false;
   bool isPatch_ = false;
   bool isDone_ = false;
