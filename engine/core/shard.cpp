@@ -62,7 +62,6 @@ void Shard::prefetchAfter(std::size_t step, const Parcel& parcel) const {
 
 void Shard::work(Parcel& parcel) {
   known_.clear();
-  unpacked_ = {};
   intake_ = nullptr;
   try {
     for (std::size_t i = 0; i < parcel.steps.size(); ++i) {
@@ -86,7 +85,8 @@ void Shard::process(const Parcel::Step& step, const Parcel& parcel) {
     if (step.time) engine_.runtime_.keepPace(*step.time, step.isTimeNumeric);
     return;
   }
-  parcel.terms.unpack(step.quads, engine_.terms(), known_, quads_, std::exchange(unpacked_, step.quads.terms));
+  if (std::exchange(knownIn_, engine_.terms().epoch()) != engine_.terms().epoch()) known_.clear();
+  parcel.terms.unpack(step.quads, engine_.terms(), known_, quads_);
   place_.line = step.line;
   place_.column = step.column;
   engine_.noteUnit(quads_, intake_->options, intake_->name);

@@ -69,7 +69,7 @@ class Shard {
   Attachment messages_ = engine_.onMessage([this](const std::string& message) { recorder_.onMessage(message); });
   const Intake* intake_ = nullptr;  ///< whose options it has adopted
   TermPack::Ids known_;
-  TermPack::Range unpacked_;  ///< the terms of its last unit in this parcel
+  Epoch knownIn_ = 0;  ///< those have no root
   std::vector<Quad> quads_;
   parser::Place place_;
   bool hasFailed_ = false;

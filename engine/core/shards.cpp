@@ -208,7 +208,7 @@ std::vector<Quad> Shards::gatherInto(Dictionary& terms) {
     TermPack pack;
     TermPack::Ids known;
     std::vector<Quad> own;
-    pack.unpack(pack.add(shard->engine().quads(), shard->engine().terms()), terms, known, own, {});
+    pack.unpack(pack.add(shard->engine().quads(), shard->engine().terms()), terms, known, own);
     all.insert(all.end(), own.begin(), own.end());
   }
   boost::unordered_flat_set<Quad> seen;

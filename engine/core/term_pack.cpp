@@ -55,20 +55,33 @@ TermPack::Stretch TermPack::add(std::span<const Quad> quads, const Dictionary& t
   return closed(stretch);
 }
 
+inline bool TermPack::isIri(Cell cell, std::string_view text) const {
+  if (cell == 0) return false;
+  const Term& term = terms_[cell - id::kFirstFree];
+  return term.tag == Value::kIriTag && textOf(term) == text;
+}
+
 TermPack::Stretch TermPack::add(const parser::Piece& piece) {
   using parser::TermKind;
   const Stretch stretch = open();
-  const auto base = static_cast<Cell>(id::kFirstFree + terms_.size());
+  if (ofPiece_.size() < piece.terms.size()) ofPiece_.resize(piece.terms.size());
+  Cell* const cells = ofPiece_.data();
+  Cell* cell = cells;
   for (const parser::Piece::Term& term : piece.terms) {
     assert(term.kind == TermKind::Iri || term.kind == TermKind::String || term.kind == TermKind::Typed);
-    const Cell plainTag = term.kind == TermKind::Iri ? Value::kIriTag : id::kString;
-    terms_.push_back(
-        {text_.size() + term.offset, term.length, term.kind == TermKind::Typed ? base + term.tag : plainTag});
+    if (term.kind != TermKind::Iri || !isIri(*cell, piece.textOf(term))) {
+      *cell = static_cast<Cell>(id::kFirstFree + terms_.size());
+      terms_.push_back({text_.size(), term.length, term.kind == TermKind::Iri ? Value::kIriTag : id::kString});
+      text_ += piece.textOf(term);
+    }
+    ++cell;
   }
-  text_ += piece.text;
   for (const auto& [subject, predicate, object, graph] : piece.quads) {
-    cells_.insert(cells_.end(), {base + subject, base + predicate, base + object,
-                                 graph == parser::Piece::kNone ? Cell{id::kDefaultGraph} : base + graph});
+    assert(piece.terms[subject].kind == TermKind::Iri);
+    if (const parser::Piece::Term& value = piece.terms[object]; value.kind == TermKind::Typed)
+      terms_[cells[object] - id::kFirstFree].tag = cells[value.tag];
+    cells_.insert(cells_.end(), {cells[subject], cells[predicate], cells[object],
+                                 graph == parser::Piece::kNone ? Cell{id::kDefaultGraph} : cells[graph]});
   }
   return closed(stretch);
 }
@@ -93,8 +106,7 @@ void TermPack::unpack(Range range, Dictionary& terms, Ids& known, std::vector<Id
   for (Id& id : ids) id = idOf(cells_[range.first++], terms, known);
 }
 
-void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads,
-                      Range earlier) const {
+void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std::vector<Quad>& quads) const {
   struct Lookup {
     std::size_t place;
     Id tag;
@@ -102,11 +114,6 @@ void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std
   };
   constexpr std::size_t kTogether = 32;
   known.resize(terms_.size());
-  for (std::size_t i = 0, guessed = std::min(stretch.terms.size, earlier.size); i < guessed; ++i) {
-    const Term& term = terms_[stretch.terms.first + i];
-    const Id guess = known[earlier.first + i];
-    if (term.tag == Value::kIriTag && terms.isIri(guess, textOf(term))) known[stretch.terms.first + i] = guess;
-  }
   const auto idIn = [&](Cell cell) {
     const Id id = cell < id::kFirstFree ? cell : known[cell - id::kFirstFree];
     return id != id::kUnbound ? id : idOf(cell, terms, known);
@@ -116,7 +123,7 @@ void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std
     boost::container::static_vector<Lookup, kTogether> lookups;
     for (; place < end && lookups.size() < kTogether; ++place) {
       const Term& term = terms_[place];
-      if (known[place] != id::kUnbound || term.tag == id::kTripleTag) continue;
+      if (term.tag == id::kTripleTag || known[place] != id::kUnbound) continue;
       lookups.push_back({place, idIn(term.tag), Dictionary::hashText(textOf(term))});
       terms.prefetch(lookups.back().hash, lookups.back().tag);
     }
@@ -141,6 +148,7 @@ void TermPack::clear() {
   text_.clear();
   terms_.clear();
   cells_.clear();
+  ofPiece_.clear();
 }
 
 }  // namespace weir::engine
