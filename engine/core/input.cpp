@@ -47,7 +47,8 @@ Input::Input(Engine& engine, const InputFile& file, InputOptions options)
   };
   const bool isThreaded = (whole.threads > 1 || !file.waits) && !isRemote(file.location);
   std::unique_ptr<parser::PieceReader> reader = isThreaded ? readAhead(open, onWait) : open(onWait);
-  if (std::error_code ignored; file.waits && std::filesystem::is_regular_file(file.location, ignored))
+  std::error_code ignored;
+  if (file.waits && !isPipe(file.location) && std::filesystem::is_regular_file(file.location, ignored))
     reader = lookingAhead(std::move(reader), engine.terms());
   start(std::move(reader), format == GraphFormat::NQuads, file.waits, engine.naming_.scopes);
 }

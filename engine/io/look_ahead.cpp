@@ -26,7 +26,7 @@ class LookAhead final : public parser::PieceReader {
   bool takeWhatIsAhead(Piece& piece) {
     const Ahead taken = std::exchange(ahead_, Ahead::Nothing);
     if (taken == Ahead::Failure) std::rethrow_exception(std::exchange(failure_, {}));
-    piece.swap(next_);
+    if (taken == Ahead::Piece) piece.swap(next_);
     return taken == Ahead::Piece;
   }
   /// The names of the piece in hand get their second and third trips, and those of the next their first.

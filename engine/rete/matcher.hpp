@@ -69,7 +69,7 @@ class Matcher {
   void resume(const Suspensions& all, std::size_t number);
   void resumeAll();
   // matcher_sieve.cpp
-  bool makeSieve(Probe& entry, const Quad& quad);
+  bool makeSieve(Probe& entry, const Quad& quad, std::size_t rows);
   bool addQuestions(JoinState& state, Rank rank);
   bool addQuestionsAfter(Probe& probe, Rank rank);
   bool staysInDefaultGraph(const Probe& probe) const;

@@ -133,8 +133,12 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
     // The rows of a round seldom have the same subject as well as all else that is read.
     const bool remembers = (trigger.entry->read & bitOf(kSubject)) == 0 && bundle.arrivals.size() > kFewToRemember;
     if (remembers) memo.startBundle(trigger.entry->read);
-    const bool sifts = !remembers && bundle.arrivals.size() > kFewToRemember && !batch.isFull() &&
-                       makeSieve(*trigger.entry, store_[bundle.arrivals.front().row].quad);
+    std::optional<bool> hasSieve;
+    const auto sifts = [&](const Quad& quad) {
+      if (!hasSieve)
+        hasSieve = bundle.arrivals.size() > kFewToRemember && makeSieve(*trigger.entry, quad, bundle.arrivals.size());
+      return *hasSieve && sieve.common.matches(quad);
+    };
     for (const auto [row, channels] : bundle.arrivals) {
       const Row& changed = store_[row];
       if (trigger.lacksLiteral(changed.quad, terms)) continue;
@@ -144,7 +148,7 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
       // The memo needs all solutions of a row side by side.
       maySuspend_ = !remembers && !isFull;
       if (!remembers || isFull) {
-        if (sifts && count > 0 && !isFull && sieve.common.matches(changed.quad)) {
+        if (count > 0 && !isFull && sifts(changed.quad)) {
           sift(row);
         } else {
           fillFrom(trigger, row, count, changed.rank);
@@ -156,7 +160,7 @@ void Matcher::fill(JoinBatch& batch, bool wantsRemovals) {
         repeat(entry, changed);
       }
     }
-    if (sifts) suspendWhatPasses();
+    if (hasSieve == true) suspendWhatPasses();
   }
   while (!suspended.entries.empty()) resumeAll();
   maySuspend_ = false;

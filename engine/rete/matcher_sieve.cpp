@@ -66,9 +66,9 @@ bool Matcher::addQuestions(JoinState& state, Rank rank) {
   return isWhole;
 }
 
-/// For the additions that are like this row. Returns false if the join is of another kind, or is better begun from the
-/// rows' own terms.
-bool Matcher::makeSieve(Probe& entry, const Quad& quad) {
+/// For up to `rows` additions like this one, which matches the entry's pattern. Returns false if the join is of another
+/// kind, or is better begun from the rows' own terms.
+bool Matcher::makeSieve(Probe& entry, const Quad& quad, std::size_t rows) {
   // A row that is read in the usual way costs about as much as this many questions.
   constexpr std::size_t kQuestionsForARow = 8;
   constexpr std::size_t kMostQuestions = 256;
@@ -87,13 +87,21 @@ bool Matcher::makeSieve(Probe& entry, const Quad& quad) {
   readsBefore_ = false;
   if (entry.next == nullptr) complete(entry);
   sieve.room = kMostQuestions;
+  boost::container::small_vector<JoinBatch::Charge, 2> scans;
   for (Probe* probe : entry.next->probes) {
     if (!hasOwnTerm(*probe, sieve) || !staysInDefaultGraph(*probe)) continue;
-    const std::size_t rows = store_.candidates(Space::Default, probe->mask, quadOf(*probe)).count;
-    sieve.room = std::min(sieve.room, kQuestionsForARow * (rows + 2));
+    const Candidates found = store_.candidates(Space::Default, probe->mask, quadOf(*probe));
+    sieve.room = std::min(sieve.room, kQuestionsForARow * (found.count + 2));
+    if (found.isScan()) scans.push_back({found.predicateTable, probe->mask});
   }
   const bool isMade = !hasStopped_ && addQuestionsAfter(entry, 0);
   hasStopped_ = false;
+  // With an index, the rows' own terms might be the better start, so many questions count towards building it.
+  const std::size_t cost = sieve.questions.size() / kQuestionsForARow;
+  for (JoinBatch::Charge& scan : scans) {
+    scan.rows = static_cast<std::uint32_t>(rows * cost);
+    if (isMade && cost > 2) batch_->charges.push_back(scan);
+  }
   return isMade;
 }
 

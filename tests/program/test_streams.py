@@ -30,6 +30,21 @@ class Streams(ProgramTest):
                 process.stdin.write(f":g {{ :a :p '{word}' }}".encode())
                 self.read_until(process, word)
 
+    def test_a_file_beside_many_terms_gives_its_units_and_errors_in_turn(self):
+        """Then it is read an event ahead, which a pipe never is."""
+        self.write("many.ttl", "".join(f":s{n} :limit {n} . " for n in range(6000)))
+        self.write("r.rq", "SELECT ?v { GRAPH ?g { ?s :p ?v } ?s :limit ?v }")
+        blocks = [f":g{n} {{ :s{n} :p {n}{' , 0' * (40 if n == 2 else 0)} }}" for n in range(1, 7)]
+        self.write("e.trig", "\n".join([*blocks[:3], ":bad { :s1 :p }", ":worse { , }", *blocks[3:], ":cut { :s1 :p 1"]))
+        for threads in THREADS:
+            arguments = [threads, "--background=many.ttl", "-r", "r.rq"]
+            self.assertEqual(self.weir(*arguments, "--input-events=e.trig", status=1).split(), ["v", "1", "2", "3"])
+            skipping = [*arguments, "--on-error=skip"]
+            self.assertEqual(self.weir(*skipping, "--input-events=e.trig", status=1).split(), ["v", *"123456"])
+            errors = self.errors
+            self.weir(*skipping, "--input-events=-", given=self.read("e.trig").encode(), status=1)
+            self.assertEqual(errors, self.errors.replace("<stdin>", "e.trig"))
+
     def test_a_signal_leaves_well_formed_output(self):
         self.write("r.rq", "SELECT ?o { ?s :p ?o }")
         for threads, number in zip(THREADS, (signal.SIGINT, signal.SIGTERM)):

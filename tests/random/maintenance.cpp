@@ -254,6 +254,37 @@ TEST_CASE("large steps leave what small ones do, and two threads leave it in the
   }
 }
 
+TEST_CASE("large steps under intersections of classes leave what small ones do") {
+  for (unsigned seed = 0; seed < seedCount(2); ++seed) {
+    Dice dice(seed);
+    const auto expand = [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 8 : 120)); };
+    std::string ontology;
+    for (int i = 0; i < 8; ++i) {
+      ontology += dice.fill({":c%n owl:intersectionOf (:c%n :c%n) .", ":d%n owl:intersectionOf (:c%n :c%n) .",
+                             ":d%n owl:intersectionOf (:c%n :c%n :c%n :d%n) ."},
+                            expand);
+    }
+    Harness small({"-E", "owl2rl"});
+    Harness large({"-E", "owl2rl", seed % 2 == 0 ? "--threads=1" : "--threads=2"});
+    for (Harness* harness : {&small, &large}) harness->push(ontology);
+    Facts facts;
+    for (int step = 0; step < 4; ++step) {
+      const Facts before = facts;
+      for (int part = 0; part < 150; ++part) {
+        change(small, facts, dice, step == 3, [&] {
+          return dice.fill({step == 2 && dice.oneIn(9) ? "GRAPH :g { :s%m a :c%n }" : ":s%m a :c%n ."}, expand);
+        });
+      }
+      Edit all;
+      std::ranges::set_difference(before, facts, std::inserter(all.deleted, all.deleted.end()));
+      std::ranges::set_difference(facts, before, std::inserter(all.inserted, all.inserted.end()));
+      large.update(all.text());
+      INFO("seed ", seed, ", step ", step, "\n", ontology);
+      REQUIRE(large.query(kEverything).sorted() == small.query(kEverything).sorted());
+    }
+  }
+}
+
 TEST_CASE("on random ontologies, adding and deleting leaves what loading the remainder gives") {
   const std::string lists =
       ":classes rdf:first :A ; rdf:rest :more . :more rdf:first :B ; rdf:rest () .\n"

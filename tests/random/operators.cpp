@@ -335,6 +335,43 @@ TEST_CASE("joins agree when large steps set their lookups aside") {
   }
 }
 
+TEST_CASE("joins agree when large steps ask the same questions of each row of a class or a predicate") {
+  for (unsigned seed = 0; seed < seedCount(4); ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Trial trial(true, seed % 2 == 0);
+    for (const char* rule :
+         {"SELECT * { ?c :with ?d . ?x a ?c , ?d }", "SELECT * { ?c :with ?d . ?d :with ?e . ?x a ?c , ?e }",
+          "SELECT * { ?c :with ?d . ?x a ?c , ?d FILTER (?c != ?d) }",
+          "SELECT * { ?c :with ?d . ?x a ?c , ?d FILTER (STR(?x) > CONCAT(STR(:s), '3')) }",
+          "SELECT * { ?c :with ?d . ?x a ?c , ?d BIND (STR(?d) AS ?n) FILTER (?n > STR(:c1)) }",
+          "SELECT * { ?c :with ?d . ?x a ?c , ?d FILTER NOT EXISTS { ?d :with ?c } }",
+          "SELECT * { ?p :range ?c . ?x ?p ?y . ?y a ?c }", "SELECT * { ?p :range ?c . ?x ?p ?y . ?y ?p ?x }",
+          "SELECT * { ?c :with ?d . ?x a ?c . ?d :q ?x }", "SELECT * { ?x ?p :c1 ; :p ?y }",
+          "SELECT * { ?x ?p :c2 . ?x a :c3 }"}) {
+      REQUIRE(trial.load(rule));
+    }
+    const auto expand = [&](char kind) { return std::to_string(dice.below(kind == 'n' ? 6 : 40)); };
+    const auto quad = [&] {
+      if (dice.oneIn(30)) return dice.fill({":c%n :with :c%n .", ":p :range :c%n .", ":q :range :c%n ."}, expand);
+      return dice.fill({":s%m a :c%n . :s%m :p :s%m .", ":s%m a :c%n . :c%n :q :s%m ."}, expand);
+    };
+    trial.step("", ":c0 :with :c1 , :c2 . :c1 :with :c1 , :c3 . :p :range :c0 . :q :range :c1 .");
+    stream(trial, dice, 4, 500, quad, [](int) {});
+  }
+}
+
+TEST_CASE("a large step of rows that a pattern does not match leaves its constants alone") {
+  Trial trial(true);
+  REQUIRE(trial.load("SELECT * { ?x ?p :C . ?x :name ?n }"));
+  std::string others;
+  for (int n = 0; n < 300; ++n) others += fmt::format(":y{} a :D . ", n);
+  for (const std::string& added : Lines{":z :likes :C ; :name 1 . :a :likes :C", others, ":y1 :name 2", ":a :name 3"}) {
+    trial.step("", added);
+    trial.executeAndCompare();
+  }
+}
+
 TEST_CASE("aggregates agree when a step replaces all rows of some groups") {
   for (unsigned seed = 0; seed < seedCount(10); ++seed) {
     INFO("seed ", seed);

@@ -96,6 +96,23 @@ TEST_CASE("extension functions") {
        {":unknown(1)", "-"}});
 }
 
+TEST_CASE("a filter and a BIND hold for each of very many rows with few values, and for the terms that come later") {
+  Harness harness;
+  harness.rules(
+      "SELECT ?name (COUNT(*) AS ?n) { ?s :in ?c FILTER (STRLEN(?c) < 3) BIND (UCASE(?c) AS ?name) } GROUP BY ?name");
+  for (const std::string letter : {"a", "b"}) {
+    std::string triples;
+    for (int n = 0; n < 18'000; ++n) {
+      const std::string text = n % 3 == 0 ? letter : letter + (n % 3 == 1 ? "x" : "xx");
+      triples += ":s" + std::to_string(n) + " :in '" + text + "' . ";
+    }
+    const std::string upper = letter == "a" ? "A" : "B";
+    CHECK(harness.update("INSERT DATA { " + triples + " }").sorted() ==
+          Lines{"'" + upper + "' 6000", "'" + upper + "X' 6000"});
+    harness.update("CLEAR ALL");
+  }
+}
+
 TEST_CASE("a sum of doubles does not drift as values come and go") {
   Harness harness;
   harness.rules("SELECT (SUM(?v) = 0.1e0 AS ?same) { ?s :v ?v }");

@@ -61,6 +61,15 @@ TEST_CASE("a rule that comes to share a window sees the triples that no rule had
   CHECK(harness.advanceTo(40) == Lines{"4", "40", "3"});
 }
 
+TEST_CASE("a rule that comes to share a window also sees the events that wait for its next end") {
+  Harness harness;
+  harness.rules("SELECT (SUM(?v) AS ?sum) FROM STREAM : [RANGE 20s STEP 10s] { ?e :v ?v }");
+  CHECK(harness.push(event(":a", 11, ":w 10 ; :v 1") + event(":b", 21, ":w 20 ; :v 2")) == Lines{"1"});
+  harness.rules("SELECT (SUM(?w) AS ?sum) FROM STREAM : [RANGE 20s STEP 10s] { ?e :w ?w }", "w");
+  CHECK(harness.advanceTo(30) == Lines{"3", "30"});
+  CHECK(harness.advanceTo(40) == Lines{"2", "20"});
+}
+
 TEST_CASE("late units reach ordinary rules only, with one warning") {
   Harness harness;
   harness.rules(
