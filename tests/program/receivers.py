@@ -1,5 +1,6 @@
 """A receiver of webhooks, which also serves documents and endless streams."""
 import collections
+import errno
 import http.server
 import json
 import queue
@@ -7,7 +8,7 @@ import socket
 import threading
 import time
 
-from serving import free_port
+from serving import free_port, until
 
 Post = collections.namedtuple("Post", "path headers result status time")
 
@@ -57,8 +58,17 @@ class Receiver:
         self.start()
         test.addCleanup(self.kill)
 
+    def listen(self):
+        try:
+            self.listener = Listener(("127.0.0.1", self.port), Handler)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+            return False
+        return True
+
     def start(self):
-        self.listener = Listener(("127.0.0.1", self.port), Handler)
+        until(self.listen, f"port {self.port} to be free again")
         self.listener.owner = self
         threading.Thread(target=self.listener.serve_forever, args=[0.01], daemon=True).start()
 
