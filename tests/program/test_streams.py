@@ -45,6 +45,23 @@ class Streams(ProgramTest):
             self.weir(*skipping, "--input-events=-", given=self.read("e.trig").encode(), status=1)
             self.assertEqual(errors, self.errors.replace("<stdin>", "e.trig"))
 
+    def test_standard_input_is_not_held_back_beside_many_terms(self):
+        self.write("many.ttl", "".join(f":s{n} :limit {n} . " for n in range(6000)))
+        self.write("r.rq", "SELECT ?o { GRAPH ?g { ?s :p ?o } }")
+        self.write("-", "")
+        process = self.start("--background=many.ttl", "-r", "r.rq", "--input-events=-")
+        process.stdin.write(f"{PREFIX} :g {{ :a :p 'first' }}".encode())
+        self.read_until(process, "first")
+
+    def test_a_document_beside_many_terms_keeps_its_place(self):
+        self.write("many.ttl", "".join(f":s{n} :limit {n} . " for n in range(6000)))
+        self.write("shapes.ttl", "PREFIX sh: <http://www.w3.org/ns/shacl#> :S sh:targetSubjectsOf :p ; sh:class :C .")
+        self.write("d.ttl", "\n:a :p 1 .")
+        for threads in THREADS:
+            self.weir(threads, "--shapes=shapes.ttl", "--on-violation=reject", "--background=many.ttl", "--input-document=d.ttl",
+                      status=1)
+            self.assertRegex(self.errors, r"d\.ttl:\d+:1: ")
+
     def test_a_signal_leaves_well_formed_output(self):
         self.write("r.rq", "SELECT ?o { ?s :p ?o }")
         for threads, number in zip(THREADS, (signal.SIGINT, signal.SIGTERM)):
