@@ -147,8 +147,6 @@ bool Matcher::isAbsent(const CompiledAtom& pattern) {
   return result != kOverLimit;
 }
 
-bool Matcher::passesOutOfLine(Test& test) { return passes(test); }
-
 /// In a join of thousands of patterns, this is what takes the time.
 [[gnu::noinline]] void Matcher::complete(Probe& probe) {
   poll();
@@ -162,6 +160,8 @@ bool Matcher::passesOutOfLine(Test& test) { return passes(test); }
   }
   return true;
 }
+
+bool Matcher::passesAllOutOfLine(Probe& probe) { return passesAll(probe); }
 
 [[gnu::always_inline]] inline void Matcher::proceed(Probe& probe, Count count, Rank rank) {
   if (passesAll(probe)) probe.isLast ? emit(*probe.next, count, rank) : descend(*probe.next, count, rank);

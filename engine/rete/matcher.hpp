@@ -82,7 +82,7 @@ class Matcher {
   void choose(JoinState& state, Count count, Rank rank, const Candidates* ofFirst = nullptr);
   void complete(Probe& probe);
   bool passesAll(Probe& probe);
-  bool passesOutOfLine(Test& test);
+  bool passesAllOutOfLine(Probe& probe);
   RowId wholeRowOf(const CompiledAtom& pattern) const;
   Hash hashOfKnown(const Probe& probe) const;
   bool isAbsent(const CompiledAtom& pattern);

@@ -28,8 +28,7 @@ bool Matcher::staysInDefaultGraph(const Probe& probe) const {
 bool Matcher::addQuestionsAfter(Probe& probe, Rank rank) {
   if (probe.next == nullptr) complete(probe);
   if (probe.isLast || hasTestOfOwnTerm(probe, batch_->worker->sieve)) return false;
-  const auto passesOne = [&](Test* test) { return passesOutOfLine(*test); };
-  const bool goesOn = std::ranges::all_of(probe.tests, passesOne);
+  const bool goesOn = passesAllOutOfLine(probe);
   return !hasStopped_ && (!goesOn || addQuestions(*probe.next, rank));
 }
 
@@ -74,10 +73,10 @@ bool Matcher::makeSieve(Probe& entry, const Quad& quad, std::size_t rows) {
   constexpr std::size_t kMostQuestions = 256;
   if (!entry.isPlain || entry.isLast || quad[kGraph] != id::kDefaultGraph) return false;
   Sieve& sieve = batch_->worker->sieve;
-  sieve.ownsObject = quad[kPredicate] != id::kType;
-  sieve.own = {entry.slots[kSubject], entry.slots[sieve.ownsObject ? kObject : kSubject]};
+  const bool ownsObject = quad[kPredicate] != id::kType;
+  sieve.own = {entry.slots[kSubject], entry.slots[ownsObject ? kObject : kSubject]};
   if (joinOrder_.isConstant(sieve.own[0]) || joinOrder_.isConstant(sieve.own[1])) return false;
-  sieve.common = QuadKey(quad, (sieve.ownsObject ? kWithoutObject : kWholeQuad) & ~bitOf(kSubject));
+  sieve.common = QuadKey(quad, (ownsObject ? kWithoutObject : kWholeQuad) & ~bitOf(kSubject));
   sieve.questions.clear();
   sieve.ways.truncate(0, 0);
 
@@ -130,8 +129,7 @@ void Matcher::suspendWhatPasses() {
     entry.lookup = {nullptr, hash};
     entry.rank = std::max(entry.rank, changed.rank);
     Id* slots = suspended.add(entry, sieve.ways.slotsOf(question, variables()), variables());
-    slots[sieve.own[0]] = changed.quad[kSubject];
-    if (sieve.ownsObject) slots[sieve.own[1]] = changed.quad[kObject];
+    for (const Slot slot : sieve.own) slots[slot] = changed.quad[sieve.placeOf(slot)];
   }
   sieve.lookups.clear();
 }

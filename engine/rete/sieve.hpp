@@ -26,7 +26,6 @@ struct Sieve {
   QuadKey common;
   /// The slots of the row's subject and object, or of its subject twice if the object is in common.
   std::array<Slot, 2> own{};
-  bool ownsObject = false;
   std::size_t room = 0;  ///< for further rows of the schema
   FlatBuffer<Question> questions;
   Suspensions ways;  ///< for each question, how the join got to it

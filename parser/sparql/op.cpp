@@ -45,7 +45,7 @@ constexpr auto kBuiltIns = std::to_array<BuiltIn>({
 
 const BuiltIn* findBuiltIn(std::string_view name) {
   for (const BuiltIn& builtIn : kBuiltIns) {
-    if (name.starts_with(builtIn.name[0]) && builtIn.name == name) return &builtIn;
+    if (builtIn.name == name) return &builtIn;
   }
   return nullptr;
 }
