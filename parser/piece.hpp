@@ -72,9 +72,10 @@ struct Piece {
   Index addTriple(Parts parts) {
     return addTerm(TermKind::Triple, {reinterpret_cast<const char*>(parts.data()), sizeof parts});
   }
-  Parts partsOf(const Term& triple) const {
+  Parts partsOf(const Term& triple) const { return partsIn(textOf(triple)); }
+  static Parts partsIn(std::string_view bytes) {
     Parts parts;
-    std::memcpy(parts.data(), text.data() + triple.offset, sizeof parts);
+    std::memcpy(parts.data(), bytes.data(), sizeof parts);
     return parts;
   }
   /// std::swap() would move each part three times.

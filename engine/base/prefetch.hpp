@@ -13,7 +13,17 @@ inline void prefetchLine(const void* address) {
   asm volatile("");
 }
 
-/// The same for all lines of some bytes.
+/// The same for a line that is about to be written, and that another core may have.
+inline void prefetchForWriting(const void* address) {
+#ifdef __x86_64__
+  // The builtin asks only for reading, unless the build is for processors that are newer than any in use need be.
+  asm volatile("prefetchw %a0" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+/// prefetchLine() for all lines of some bytes.
 inline void prefetchBytes(const void* start, std::size_t size) {
   const auto* bytes = static_cast<const char*>(start);
   for (std::size_t offset = 0; offset < size; offset += kCacheLine) prefetchLine(bytes + offset);

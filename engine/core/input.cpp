@@ -102,7 +102,11 @@ bool Input::read() {
 }
 
 std::optional<Nanoseconds> Input::time() {
-  return options_.isBackground ? std::nullopt : engine_.runtime_.timeline.stamps.stampOf(quads()).time;
+  if (options_.isBackground) return {};
+  const Stamps& stamps = engine_.runtime_.timeline.stamps;
+  if (reader_->skimmed() == nullptr) return stamps.stampOf(quads()).time;
+  Nanoseconds time = 0;
+  return stamps.timeAmong(reader_->found(), time) != nullptr ? std::optional(time) : std::nullopt;
 }
 
 /// Such a unit still tells the time.

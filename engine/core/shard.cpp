@@ -1,7 +1,5 @@
 #include "engine/core/shard.hpp"
 
-#include "engine/base/prefetch.hpp"
-
 namespace weir::engine {
 
 Shard::Shard(std::size_t number, const Engine& model) : number_(number) {
@@ -10,64 +8,30 @@ Shard::Shard(std::size_t number, const Engine& model) : number_(number) {
   options.threads = 1;
   engine_.configure(options, model.defaults());
   engine_.terms().labels.count = (number + 1) * kLabelsForEach;
-  thread_ = std::thread([this] { run(); });
-}
-
-Shard::~Shard() {
-  engine_.interrupt();
-  {
-    const std::lock_guard lock(mutex_);
-    isStopping_ = true;
-  }
-  changed_.notify_all();
-  thread_.join();
-}
-
-void Shard::send(Parcel& parcel) {
-  {
-    const std::lock_guard lock(mutex_);
-    waiting_.push_back(&parcel);
-  }
-  changed_.notify_all();
-}
-
-bool Shard::hasDone(std::uint64_t parcels, std::chrono::milliseconds patience) {
-  std::unique_lock lock(mutex_);
-  return done_ >= parcels ||
-         (patience.count() > 0 && changed_.wait_for(lock, patience, [&] { return done_ >= parcels; }));
-}
-
-void Shard::run() {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [&] { return isStopping_ || !waiting_.empty(); });
-    if (isStopping_) return;
-    Parcel& parcel = *waiting_.front();
-    waiting_.pop_front();
-    lock.unlock();
-    if (!hasFailed_) work(parcel);
-    lock.lock();
-    ++done_;
-    changed_.notify_all();
-  }
-}
-
-/// The lead has written the parcel on another core, so each line of it would be a miss.
-void Shard::prefetchAfter(std::size_t step, const Parcel& parcel) const {
-  constexpr std::size_t kAhead = 8;
-  if (step + 2 * kAhead >= parcel.steps.size()) return;
-  prefetchBytes(&parcel.steps[step + 2 * kAhead], sizeof(Parcel::Step));
-  if (const Parcel::Step& soon = parcel.steps[step + kAhead]; soon.isFor(number_)) parcel.terms.prefetch(soon.quads);
 }
 
 void Shard::work(Parcel& parcel) {
-  known_.clear();
+  if (hasFailed_) return;
+  Cursor own{parcel.shares[number_], {parcel.shares[number_].pieces, engine_.terms()}};
+  Cursor common{parcel.common, {parcel.common.pieces, engine_.terms()}};
   intake_ = nullptr;
   try {
-    for (std::size_t i = 0; i < parcel.steps.size(); ++i) {
-      prefetchAfter(i, parcel);
-      recorder_.startStep(parcel.logs[number_], i);
-      process(parcel.steps[i], parcel);
+    for (std::size_t next = 0; next < parcel.steps.size();) {
+      recorder_.startStep(parcel.logs[number_], next);
+      const Parcel::Step& step = parcel.steps.take(next);
+      if (step.intake == nullptr) {
+        parcel.task(engine_);
+        continue;
+      }
+      if (std::exchange(intake_, step.intake) != step.intake) {
+        engine_.adopt(intake_->options);
+        place_.file = intake_->name;
+      }
+      if (step.owner == number_ || step.owner == Parcel::kAll) {
+        submit(step.owner == number_ ? own : common);
+      } else if (step.hasTime) {
+        engine_.runtime_.keepPace(step.time, step.isTimeNumeric);
+      }
     }
   } catch (const std::exception&) {
     hasFailed_ = true;
@@ -75,20 +39,16 @@ void Shard::work(Parcel& parcel) {
   }
 }
 
-void Shard::process(const Parcel::Step& step, const Parcel& parcel) {
-  if (step.intake == nullptr) return parcel.task(engine_);
-  if (std::exchange(intake_, step.intake) != step.intake) {
-    engine_.adopt(intake_->options);
-    place_.file = intake_->name;
+void Shard::submit(Cursor& cursor) {
+  const Parcel::Unit& unit = cursor.share.units.take(cursor.unit);
+  if (unit.isPiece) {
+    quads_.clear();
+    cursor.pieces.next(quads_);
+  } else {
+    cursor.share.terms.unpack(cursor.share.stretches[cursor.stretch++], engine_.terms(), cursor.known, quads_);
   }
-  if (!step.isFor(number_)) {
-    if (step.time) engine_.runtime_.keepPace(*step.time, step.isTimeNumeric);
-    return;
-  }
-  if (std::exchange(knownIn_, engine_.terms().epoch()) != engine_.terms().epoch()) known_.clear();
-  parcel.terms.unpack(step.quads, engine_.terms(), known_, quads_);
-  place_.line = step.line;
-  place_.column = step.column;
+  place_.line = unit.line;
+  place_.column = unit.column;
   engine_.noteUnit(quads_, intake_->options, intake_->name);
   engine_.runtime_.submit(quads_, intake_->policy, place_);
 }

@@ -4,18 +4,19 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cassert>
 
+#include "engine/rdf/triple_terms.hpp"
+
 namespace weir::engine {
 
 Shards::Shards(Engine& lead, std::size_t count)
     : lead_(lead),
-      partitioning_{{}, count, {}},
       property_(lead.terms()),
       say_(lead.hasMessageHandler() ? lead.messageHandlers_.back() : printMessage),
       merger_(lead.terms(), say_),
       recorder_(lead.runtime()),
-      hasOwnUnits_(count) {
+      hasOwnUnits_(count),
+      pool_(lead, count) {
   assert(lead.shards_ == nullptr);
-  for (std::size_t number = 0; number < count; ++number) shards_.push_back(std::make_unique<Shard>(number, lead));
   attachments_.push_back(lead.attach(*this));
   attachments_.push_back(lead.attach(recorder_));
   attachments_.push_back(lead.onIdle([this] { whileIdle(); }));
@@ -42,22 +43,13 @@ void Shards::flush() {
 }
 
 void Shards::send() {
-  if (!open_) return;
-  sent_.push_back(std::move(open_));
-  for (const auto& shard : shards_) shard->send(*sent_.back());
+  if (open_) pool_.send(std::move(open_));
 }
 
 bool Shards::receive(bool waits) {
-  constexpr std::chrono::milliseconds kPatience{50};
-  for (const auto& shard : shards_) {
-    while (!shard->hasDone(received_ + 1, waits ? kPatience : kPatience.zero())) {
-      if (!waits) return false;
-      lead_.poll();
-    }
-  }
-  ++received_;
-  spare_.push_back(std::move(sent_.front()));
-  sent_.pop_front();
+  std::unique_ptr<Parcel> parcel = pool_.receive(waits);
+  if (!parcel) return false;
+  spare_.push_back(std::move(parcel));
   // Nothing may follow the results that a failure cuts off.
   hasFailed_ = true;
   merger_.merge(spare_.back()->logs, spare_.back()->witnessLog);
@@ -68,7 +60,7 @@ bool Shards::receive(bool waits) {
 void Shards::drain() {
   if (hasFailed_ || lead_.isInterrupted()) return;
   send();
-  while (!sent_.empty()) receive(true);
+  while (pool_.parcelsOut() > 0) receive(true);
 }
 
 void Shards::whileIdle() {
@@ -82,20 +74,15 @@ void Shards::whileIdle() {
 
 void Shards::add(const Parcel::Step& step) {
   recorder_.startStep(open_->witnessLog, open_->steps.size());
-  open_->steps.push_back(step);
+  open_->steps.put(step);
 }
 
 Parcel& Shards::open() {
   if (open_) return *open_;
-  if (spare_.empty()) spare_.push_back(std::make_unique<Parcel>());
+  if (spare_.empty()) spare_.push_back(std::make_unique<Parcel>(pool_.size()));
   open_ = std::move(spare_.back());
   spare_.pop_back();
-  open_->steps.clear();
-  open_->terms.clear();
-  open_->intakes.clear();
-  open_->logs.resize(shards_.size());
-  for (ResultLog& log : open_->logs) log.clear();
-  open_->witnessLog.clear();
+  open_->clear();
   return *open_;
 }
 
@@ -103,9 +90,9 @@ void Shards::everywhere(const Task& task) {
   drain();
   if (hasFailed_) return;
   lead_.poll();
-  for (const auto& shard : shards_) {
-    shard->engine().naming_.prefixes = lead_.prefixes();
-    shard->engine().runtime_.rules.nextNumber = lead_.runtime_.rules.nextNumber;
+  for (std::size_t number = 0; number < pool_.size(); ++number) {
+    pool_.engine(number).naming_.prefixes = lead_.prefixes();
+    pool_.engine(number).runtime_.rules.nextNumber = lead_.runtime_.rules.nextNumber;
   }
   open().task = task;
   add({});
@@ -142,27 +129,58 @@ void Shards::follow(const std::shared_ptr<const Intake>& intake, UnitReader& rea
   reader.skimFor(wanted);
 }
 
+/// Workers must agree with other programs on a checksum. Shards need not, and this is quicker.
+std::uint32_t Shards::ownerOf(const Value& key) const {
+  const Hash hash =
+      key.isTriple() ? Dictionary::hashText(spellingOf(key, lead_.terms())) : Dictionary::hashText(key.text());
+  return hash % static_cast<std::uint32_t>(pool_.size());
+}
+
+Parcel::Step Shards::stepOf(const Intake& intake, UnitReader& reader) {
+  Parcel::Step step{.intake = &intake};
+  if (intake.options.isBackground) return step;
+  Runtime& runtime = lead_.runtime_;
+  Dictionary& terms = lead_.terms();
+  const Stamps& stamps = runtime.timeline.stamps;
+  const Value* time = nullptr;
+  if (reader.skimmed() == nullptr) {
+    const std::vector<Quad>& quads = reader.quads();
+    const auto key = std::ranges::find(quads, *property_, [](const Quad& quad) { return quad[kPredicate]; });
+    if (key != quads.end()) step.owner = ownerOf(terms[(*key)[kObject]]);
+    if (const Stamps::Stamp stamp = runtime.time.isUsed ? stamps.stampOf(quads) : Stamps::Stamp{}; stamp.time) {
+      step.time = *stamp.time;
+      time = &terms[stamp.term];
+    }
+  } else {
+    const std::span<const PropertyValue> found = reader.found();
+    const auto key = std::ranges::find(found, *property_, &PropertyValue::property);
+    if (key != found.end()) step.owner = ownerOf(key->value);
+    if (runtime.time.isUsed) time = stamps.timeAmong(found, step.time);
+  }
+  step.hasTime = time != nullptr;
+  step.isTimeNumeric = step.hasTime && time->isNumeric();
+  if (std::optional<Nanoseconds> latest; step.hasTime && runtime.time.maxJump)
+    runtime.checkJump({step.time, terms.intern(*time)}, latest, reader.place());
+  return step;
+}
+
 void Shards::take(const std::shared_ptr<const Intake>& intake, UnitReader& reader) {
   constexpr std::size_t kMostSteps = 2048;
   constexpr std::size_t kMostBytes = std::size_t{256} << 10U;
-  constexpr std::size_t kMostSent = 16;
   follow(intake, reader);
   Runtime& runtime = lead_.runtime_;
-  Dictionary& terms = lead_.terms();
   const parser::Place& place = reader.place();
-  Parcel::Step step{.intake = intake.get(), .line = place.line, .column = place.column};
-  if (!intake->options.isBackground) {
-    step.owner = partitioning_.partitionOf(reader.quads(), *property_, terms).value_or(Parcel::kAll);
-    const Stamps::Stamp stamp = runtime.time.isUsed ? runtime.timeline.stamps.stampOf(reader.quads()) : Stamps::Stamp{};
-    std::optional<Nanoseconds> latest;
-    runtime.checkJump(stamp, latest, place);
-    step.time = stamp.time;
-    step.isTimeNumeric = terms[stamp.term].isNumeric();
-  }
-  const parser::Piece* skimmed = reader.skimmed();
-  step.quads = skimmed != nullptr ? open_->terms.add(*skimmed) : open_->terms.add(reader.quads(), terms);
+  const Parcel::Step step = stepOf(*intake, reader);
+  Parcel::Share& share = open_->shareOf(step.owner);
+  const parser::Piece* piece = reader.skimmed();
+  const std::size_t quads = piece != nullptr ? piece->quads.size() : reader.quads().size();
+  const std::size_t before = share.bytes();
+  share.units.put({place.line, place.column, piece != nullptr});
+  piece != nullptr ? share.pieces.add(*piece, reader.scope())
+                   : share.stretches.push_back(share.terms.add(reader.quads(), lead_.terms()));
+  open_->bytes += share.bytes() - before;
   add(step);
-  const bool isFull = open_->steps.size() >= kMostSteps || open_->terms.bytes() >= kMostBytes;
+  const bool isFull = open_->steps.size() >= kMostSteps || open_->bytes >= kMostBytes;
   if (isFull) send();
   witness([&] {
     if (step.owner == Parcel::kAll) {
@@ -171,10 +189,10 @@ void Shards::take(const std::shared_ptr<const Intake>& intake, UnitReader& reade
     }
     hasOwnUnits_[step.owner] = true;
     ++runtime.counters.units;
-    runtime.counters.quads += step.quads.cells.size / Quad().size();
-    if (step.time) runtime.keepPace(*step.time, step.isTimeNumeric);
+    runtime.counters.quads += quads;
+    if (step.hasTime) runtime.keepPace(step.time, step.isTimeNumeric);
   });
-  while (isFull && !sent_.empty() && receive(sent_.size() > kMostSent)) continue;
+  while (isFull && pool_.parcelsOut() > 0 && receive(pool_.parcelsOut() > ShardPool::kDepth)) continue;
   runtime.safepoint();
 }
 
@@ -185,10 +203,10 @@ void Shards::review(const Task& ask) {
   // The counts in a warning differ from shard to shard; its place does not.
   const auto placeOf = [](const std::string& warning) { return warning.substr(0, warning.find(": warning: ")); };
   std::optional<std::vector<std::string>> common;
-  for (std::size_t number = 0; number < shards_.size(); ++number) {
+  for (std::size_t number = 0; number < pool_.size(); ++number) {
     if (hasAny && !hasOwnUnits_[number]) continue;
     std::vector<std::string> own;
-    Engine& engine = shards_[number]->engine();
+    Engine& engine = pool_.engine(number);
     const Attachment listening = engine.onMessage([&](const std::string& warning) { own.push_back(warning); });
     ask(engine);
     if (!common) common = own;
@@ -204,11 +222,12 @@ std::vector<Quad> Shards::gatherInto(Dictionary& terms) {
   drain();
   lead_.poll();
   std::vector<Quad> all;
-  for (const auto& shard : shards_) {
+  for (std::size_t number = 0; number < pool_.size(); ++number) {
+    Engine& shard = pool_.engine(number);
     TermPack pack;
     TermPack::Ids known;
     std::vector<Quad> own;
-    pack.unpack(pack.add(shard->engine().quads(), shard->engine().terms()), terms, known, own);
+    pack.unpack(pack.add(shard.quads(), shard.terms()), terms, known, own);
     all.insert(all.end(), own.begin(), own.end());
   }
   boost::unordered_flat_set<Quad> seen;
@@ -237,8 +256,8 @@ void Shards::query(const RuleFile& file) {
 
 std::vector<const Runtime*> Shards::runtimes() {
   std::vector<const Runtime*> all;
-  if (open_ || !sent_.empty()) return all;
-  for (const auto& shard : shards_) all.push_back(&shard->engine().runtime());
+  if (open_ || pool_.parcelsOut() > 0) return all;
+  for (std::size_t number = 0; number < pool_.size(); ++number) all.push_back(&pool_.engine(number).runtime());
   return all;
 }
 

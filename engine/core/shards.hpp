@@ -1,12 +1,12 @@
 #pragma once
 
 #include "engine/core/result_merger.hpp"
-#include "engine/core/shard.hpp"
+#include "engine/core/shard_pool.hpp"
 #include "engine/io/unit_reader.hpp"
 
 namespace weir::engine {
 
-/// Spreads the units of an engine's inputs over several engines on threads of their own, by the engine's partitioning
+/// Spreads the units of an engine's inputs over several engines on other threads, by the engine's partitioning
 /// property. That engine, the lead, goes on reading and writing, and is the witness that ResultMerger needs: it gets
 /// the rules, the units without a key, and the time. While it has shards, change it only through everywhere().
 class Shards final : private ResultSink {
@@ -44,6 +44,9 @@ class Shards final : private ResultSink {
   void flush() override;
 
   void follow(const std::shared_ptr<const Intake>& intake, UnitReader& reader);
+  std::uint32_t ownerOf(const Value& key) const;
+  /// Whose the reader's unit is, and when it happened. Throws SyntaxError if that is too far ahead.
+  Parcel::Step stepOf(const Intake& intake, UnitReader& reader);
   Parcel& open();
   /// Adds a step to the open parcel, and lets the lead's results count for it.
   void add(const Parcel::Step& step);
@@ -57,7 +60,6 @@ class Shards final : private ResultSink {
   std::vector<Quad> gatherInto(Dictionary& terms);
 
   Engine& lead_;
-  Partitioning partitioning_;
   Rooted<Id> property_;
   std::size_t prefixes_ = 0;  ///< how many the lead knew when the property was expanded
   ResultMerger::Say say_;
@@ -70,10 +72,8 @@ class Shards final : private ResultSink {
   bool isInStep_ = false;
 
   std::unique_ptr<Parcel> open_;
-  std::deque<std::unique_ptr<Parcel>> sent_;
   std::vector<std::unique_ptr<Parcel>> spare_;
-  std::uint64_t received_ = 0;
-  std::vector<std::unique_ptr<Shard>> shards_;
+  ShardPool pool_;
 };
 
 }  // namespace weir::engine

@@ -2,27 +2,8 @@
 
 #include <boost/container/static_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <cassert>
-
-#include "engine/base/prefetch.hpp"
 
 namespace weir::engine {
-namespace {
-
-template <class Items>
-void prefetchStart(const Items& items, TermPack::Range range) {
-  constexpr std::size_t kMostBytes = 1024;
-  prefetchBytes(items.data() + range.first, std::min(range.size * sizeof items[0], kMostBytes));
-}
-
-}  // namespace
-
-TermPack::Stretch TermPack::closed(Stretch stretch) const {
-  stretch.cells.size = cells_.size() - stretch.cells.first;
-  stretch.terms.size = terms_.size() - stretch.terms.first;
-  stretch.text.size = text_.size() - stretch.text.first;
-  return stretch;
-}
 
 TermPack::Cell TermPack::cellOf(Id id, const Dictionary& terms) {
   if (id < id::kFirstFree) return id;
@@ -43,7 +24,7 @@ TermPack::Range TermPack::add(std::span<const Id> ids, const Dictionary& terms) 
 }
 
 TermPack::Stretch TermPack::add(std::span<const Quad> quads, const Dictionary& terms) {
-  const Stretch stretch = open();
+  const Stretch start{{cells_.size()}, {terms_.size()}};
   boost::unordered_flat_map<Id, Cell> cells;
   for (const Quad& quad : quads) {
     for (const Id id : quad) {
@@ -52,38 +33,8 @@ TermPack::Stretch TermPack::add(std::span<const Quad> quads, const Dictionary& t
       cells_.push_back(entry->second);
     }
   }
-  return closed(stretch);
-}
-
-inline bool TermPack::isIri(Cell cell, std::string_view text) const {
-  if (cell == 0) return false;
-  const Term& term = terms_[cell - id::kFirstFree];
-  return term.tag == Value::kIriTag && textOf(term) == text;
-}
-
-TermPack::Stretch TermPack::add(const parser::Piece& piece) {
-  using parser::TermKind;
-  const Stretch stretch = open();
-  if (ofPiece_.size() < piece.terms.size()) ofPiece_.resize(piece.terms.size());
-  Cell* const cells = ofPiece_.data();
-  Cell* cell = cells;
-  for (const parser::Piece::Term& term : piece.terms) {
-    assert(term.kind == TermKind::Iri || term.kind == TermKind::String || term.kind == TermKind::Typed);
-    if (term.kind != TermKind::Iri || !isIri(*cell, piece.textOf(term))) {
-      *cell = static_cast<Cell>(id::kFirstFree + terms_.size());
-      terms_.push_back({text_.size(), term.length, term.kind == TermKind::Iri ? Value::kIriTag : id::kString});
-      text_ += piece.textOf(term);
-    }
-    ++cell;
-  }
-  for (const auto& [subject, predicate, object, graph] : piece.quads) {
-    assert(piece.terms[subject].kind == TermKind::Iri);
-    if (const parser::Piece::Term& value = piece.terms[object]; value.kind == TermKind::Typed)
-      terms_[cells[object] - id::kFirstFree].tag = cells[value.tag];
-    cells_.insert(cells_.end(), {cells[subject], cells[predicate], cells[object],
-                                 graph == parser::Piece::kNone ? Cell{id::kDefaultGraph} : cells[graph]});
-  }
-  return closed(stretch);
+  return {{start.cells.first, cells_.size() - start.cells.first},
+          {start.terms.first, terms_.size() - start.terms.first}};
 }
 
 Id TermPack::idOf(Cell cell, Dictionary& terms, Ids& known) const {
@@ -138,17 +89,10 @@ void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std
   }
 }
 
-void TermPack::prefetch(const Stretch& stretch) const {
-  prefetchStart(terms_, stretch.terms);
-  prefetchStart(text_, stretch.text);
-  prefetchStart(cells_, stretch.cells);
-}
-
 void TermPack::clear() {
   text_.clear();
   terms_.clear();
   cells_.clear();
-  ofPiece_.clear();
 }
 
 }  // namespace weir::engine

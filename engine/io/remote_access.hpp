@@ -29,6 +29,7 @@ class RemoteAccess {
   void allow(const std::string& prefix);
   /// Of an address of any scheme.
   bool allows(const std::string& address) const;
+  bool allowsAny() const { return !prefixes_.empty(); }
   /// The address as it will be sent. Throws Error if it is not allowed.
   std::string check(const std::string& address) const;
 

@@ -15,7 +15,6 @@
 namespace weir::engine {
 
 using parser::Piece;
-using parser::TermKind;
 
 std::unique_ptr<parser::PieceReader> makePieceReader(std::unique_ptr<parser::ByteSource> source, GraphFormat format,
                                                      parser::ReaderOptions options,
@@ -44,38 +43,8 @@ UnitReader::UnitReader(std::unique_ptr<parser::PieceReader> reader, Options opti
       options_(std::move(options)),
       terms_(terms),
       scopes_(scopes),
-      element_(terms, options_.graph, options_.isLineBased) {
-  openScope();
-}
-
-void UnitReader::openScope() {
-  label_ = "b" + std::to_string(++scopes_) + "_";
-  scopeLength_ = label_.size();
-}
-
-Id UnitReader::internFirst(Piece::Index index) {
-  const Piece::Term& term = piece_.terms[index];
-  const std::string_view text = piece_.textOf(term);
-  Id tag = Value::kIriTag;
-  switch (term.kind) {
-    case TermKind::Blank:
-    case TermKind::Anonymous:
-      // A later patch must be able to name the node again.
-      if (isPatch_) return ids_[index] = terms_.blank("p_" + std::string(text));
-      label_.resize(scopeLength_);
-      label_[0] = term.kind == TermKind::Blank ? 'b' : 'a';
-      return ids_[index] = terms_.blank(label_.append(text));
-    case TermKind::String: tag = id::kString; break;
-    case TermKind::LangString: tag = terms_.language(piece_.textOf(piece_.terms[term.tag])); break;
-    case TermKind::Typed: tag = intern(term.tag); break;
-    case TermKind::Triple: {
-      const Piece::Parts parts = piece_.partsOf(term);
-      return ids_[index] = terms_.triple({intern(parts[0]), intern(parts[1]), intern(parts[2])});
-    }
-    case TermKind::Iri: break;
-  }
-  return ids_[index] = terms_.intern(text, tag, term.hash != 0 ? term.hash : Dictionary::hashText(text));
-}
+      scope_(++scopes),
+      element_(terms, options_.graph, options_.isLineBased) {}
 
 void UnitReader::takePiece() {
   if (options_.onPrefix) {
@@ -84,20 +53,21 @@ void UnitReader::takePiece() {
   for (const std::string& warning : piece_.warnings) {
     if (options_.onWarning) options_.onWarning(warning);
   }
-  ids_.swap(earlierIds_);
-  ids_.assign(piece_.terms.size(), id::kUnbound);
   if (!piece_.deletions.empty()) return takeTransaction();
+  interner_.start(PieceView::of(piece_), scope());
   isSkimmed_ = !skimmedFor_.empty() && canSkim();
-  isSkimmed_ ? skim() : internPiece(block_);
+  isSkimmed_ ? skim() : interner_.addQuads(options_.graph, block_);
 }
 
 void UnitReader::takeTransaction() {
   if (!options_.takesPatches) throw parser::SyntaxError("RDF Patch has changes, and a graph is needed here");
   isPatch_ = true;
+  isSkimmed_ = false;
   options_.unit = UnitKind::Block;
   options_.topic.clear();
   std::vector<Quad> rows;
-  internPiece(rows);
+  interner_.start(PieceView::of(piece_), scope());
+  interner_.addQuads(options_.graph, rows);
   deletes_.clear();
   // The last row about a quad decides.
   boost::unordered_flat_set<Quad, QuadHash> decided;
@@ -110,14 +80,9 @@ void UnitReader::takeTransaction() {
 
 bool UnitReader::canSkim() const {
   if (options_.unit != UnitKind::Block || !piece_.endsBlock || !block_.empty() || piece_.quads.empty()) return false;
-  const auto needsReader = [](const Piece::Term& term) {
-    return term.kind == TermKind::Blank || term.kind == TermKind::Anonymous || term.kind == TermKind::LangString ||
-           term.kind == TermKind::Triple;
-  };
   const auto unnamed = std::count_if(piece_.quads.begin(), piece_.quads.end(),
                                      [](const Piece::Quad& quad) { return quad.graph == Piece::kNone; });
-  return (unnamed == 0 || (unnamed == std::ssize(piece_.quads) && options_.graph == id::kDefaultGraph)) &&
-         std::none_of(piece_.terms.begin(), piece_.terms.end(), needsReader);
+  return unnamed == 0 || (unnamed == std::ssize(piece_.quads) && options_.graph == id::kDefaultGraph);
 }
 
 void UnitReader::skimFor(std::span<const Id> predicates) {
@@ -126,43 +91,20 @@ void UnitReader::skimFor(std::span<const Id> predicates) {
 }
 
 void UnitReader::skim() {
+  found_.clear();
   for (const Piece::Quad& quad : piece_.quads) {
     const std::string_view predicate = piece_.textOf(piece_.terms[quad.predicate]);
     if (!skimmedLengths_[predicate.size() % skimmedLengths_.size()]) continue;
     const auto found = std::find_if(skimmedFor_.begin(), skimmedFor_.end(),
-                                    [&](Id wanted) { return terms_[wanted].text() == predicate; });
-    if (found != skimmedFor_.end()) block_.push_back({id::kUnbound, *found, intern(quad.object), id::kDefaultGraph});
+                                    [&](Id wanted) { return isSameText(terms_[wanted].text(), predicate); });
+    if (found != skimmedFor_.end()) found_.push_back({*found, interner_.valueOf(quad.object)});
   }
 }
 
 void UnitReader::finishSkimmed() {
   if (!std::exchange(isSkimmed_, false)) return;
-  ids_.assign(piece_.terms.size(), id::kUnbound);
-  unit_.clear();
-  internPiece(unit_);
-}
-
-void UnitReader::internPiece(std::vector<Quad>& quads) {
-  // The events of a stream mostly have their predicates, classes and datatypes in the same places.
-  constexpr std::size_t kMostGuessed = 64;
-  const std::size_t guessed = earlierIds_.size() <= kMostGuessed ? std::min(ids_.size(), earlierIds_.size()) : 0;
-  for (std::size_t i = 0; i < guessed; ++i) {
-    const Piece::Term& term = piece_.terms[i];
-    if (term.kind == TermKind::Iri && terms_.isIri(earlierIds_[i], piece_.textOf(term))) ids_[i] = earlierIds_[i];
-  }
-  const Id* known = ids_.data();
-  for (Piece::Term& term : piece_.terms) {
-    if (*known++ != id::kUnbound) continue;
-    if (term.hash == 0) term.hash = Dictionary::hashText(piece_.textOf(term));
-    const Id plainTag = term.kind == TermKind::String ? Id{id::kString} : Value::kIriTag;
-    terms_.prefetch(term.hash, term.kind == TermKind::Typed ? intern(term.tag) : plainTag);
-  }
-  // The predicates are in the cache, so they go first, while the places of the other terms are on their way.
-  for (const Piece::Quad& quad : piece_.quads) intern(quad.predicate);
-  for (const Piece::Quad& quad : piece_.quads) {
-    quads.push_back({intern(quad.subject), intern(quad.predicate), intern(quad.object),
-                     quad.graph == Piece::kNone ? options_.graph : intern(quad.graph)});
-  }
+  interner_.start(PieceView::of(piece_), scope());
+  interner_.addQuads(options_.graph, unit_);
 }
 
 bool UnitReader::readBlock() {
@@ -170,7 +112,7 @@ bool UnitReader::readBlock() {
     block_.clear();
     given_ = 0;
     if (isDone_) return false;
-    if (options_.scopesBlanksToUnit && element_.isEmpty()) openScope();
+    if (options_.scopesBlanksToUnit && element_.isEmpty()) scope_ = ++scopes_;
   }
   try {
     while (true) {
@@ -209,14 +151,8 @@ void UnitReader::addTopic() {
 
 /// The block was read in the scope of an element, but has turned out to start another.
 void UnitReader::rescopeBlock() {
-  const std::size_t oldLength = scopeLength_;
-  openScope();
-  const std::function<Id(Id)> rescoped = [&](Id blank) {
-    const std::string_view old = terms_[blank].text();
-    label_.resize(scopeLength_);
-    label_[0] = old[0];
-    return terms_.blank(label_.append(old.substr(oldLength)));
-  };
+  scope_ = ++scopes_;
+  const std::function<Id(Id)> rescoped = [&](Id blank) { return interner_.rescoped(blank, scope_); };
   for (Quad& quad : block_) {
     for (Id& term : quad) term = withBlankNodes(term, terms_, rescoped);
   }
@@ -272,6 +208,7 @@ bool UnitReader::next() {
 void UnitReader::mark(Marks& marks) const {
   marks.add(options_.graph);
   marks.addAll(skimmedFor_);
+  for (const PropertyValue& found : found_) marks.addAll(std::array{found.value.id, found.value.tag});
   element_.mark(marks);
   for (const auto* quads : {&block_, &unit_, &deletes_}) {
     for (const Quad& quad : *quads) marks.addAll(quad);

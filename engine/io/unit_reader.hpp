@@ -9,7 +9,7 @@
 #include "engine/io/element_assembler.hpp"
 #include "engine/io/formats.hpp"
 #include "engine/io/jsonld/context_library.hpp"
-#include "engine/rdf/dictionary.hpp"
+#include "engine/io/piece_interner.hpp"
 #include "parser/turtle/reader.hpp"
 
 namespace weir::engine {
@@ -50,11 +50,14 @@ class UnitReader final : private Root {
   bool isPatch() const { return isPatch_; }
   std::vector<Quad>& deletes() { return deletes_; }
   const parser::Place& place() const { return options_.unit == UnitKind::Element ? place_ : piece_.place; }
-  /// From now on a simple block is only skimmed: quads() has just its statements with one of these predicates, and of
-  /// those just the predicate and the object. That saves making terms for a unit that goes elsewhere as text.
+  /// From now on a block that is one piece, and no element, is only skimmed: quads() is empty, and found() has its
+  /// values of these predicates. That saves making terms for a unit that goes elsewhere as text.
   void skimFor(std::span<const Id> predicates);
   /// The text of the unit if it has been skimmed, or else null.
   const parser::Piece* skimmed() const { return isSkimmed_ ? &piece_ : nullptr; }
+  std::span<const PropertyValue> found() const { return found_; }
+  /// Of the unit's blank nodes.
+  std::uint64_t scope() const { return isPatch_ ? PieceInterner::kPatches : scope_; }
   /// Makes quads() whole.
   void finishSkimmed();
   /// An element ends only where something else starts. While next() waits for that, these are the element's statements
@@ -74,18 +77,14 @@ class UnitReader final : private Root {
   void takeTransaction();
   bool canSkim() const;
   void skim();
-  void internPiece(std::vector<Quad>& quads);
-  Id intern(parser::Piece::Index index) { return ids_[index] != id::kUnbound ? ids_[index] : internFirst(index); }
-  Id internFirst(parser::Piece::Index index);
-  void openScope();
 
   std::unique_ptr<parser::PieceReader> reader_;
   Options options_;
   Dictionary& terms_;
   std::uint64_t& scopes_;
+  std::uint64_t scope_;
   parser::Piece piece_;
-  std::vector<Id> ids_;
-  std::vector<Id> earlierIds_;  ///< of the piece before; they are only guesses, and need no root
+  PieceInterner interner_{terms_};
   std::vector<Quad> block_;
   std::size_t given_ = 0;  ///< of the block's quads, as single units
   std::vector<Quad> unit_;
@@ -94,10 +93,9 @@ class UnitReader final : private Root {
   parser::Place elementPlace_;   ///< of the element in hand
   parser::Place place_;          ///< of the element that is the unit
   std::exception_ptr deferred_;  ///< the error of the block after the last element
-  std::string label_;
-  std::size_t scopeLength_ = 0;
   std::vector<Id> skimmedFor_;
-  std::bitset<128> skimmedLengths_;  ///< of those predicates, modulo its size
+  std::vector<PropertyValue> found_;
+  std::bitset<128> skimmedLengths_;  ///< of the predicates, modulo its size
   bool isSkimmed_ = false;
   bool isPatch_ = false;
   bool isDone_ = false;

@@ -74,7 +74,8 @@ Hash Dictionary::hashText(std::string_view text) { return static_cast<Hash>(XXH3
 
 Id Dictionary::intern(std::string_view text, Id tag, Hash textHash) {
   const Hash hash = hashOf(textHash, tag);
-  NumberSlot& slot = table_.locate(hash, [&](Id id) { return values_[id].tag == tag && values_[id].text() == text; });
+  NumberSlot& slot =
+      table_.locate(hash, [&](Id id) { return values_[id].tag == tag && isSameText(values_[id].text(), text); });
   if (slot.value != 0) return slot.value;
   const Id id = create(text, tag);
   table_.fill(slot, {hash, id});

@@ -10,6 +10,7 @@
 #include "engine/base/checked.hpp"
 #include "engine/base/probed_table.hpp"
 #include "engine/base/recents.hpp"
+#include "engine/base/same_text.hpp"
 #include "engine/base/scratch.hpp"
 #include "engine/base/text_pool.hpp"
 #include "engine/rdf/value.hpp"
@@ -108,11 +109,10 @@ class Dictionary {
   /// Whether the id has been given out, and not freed since.
   bool isLive(Id id) const { return id < id::kFirstFree || (id < end_ && !values_[id].isNone()); }
 
-  /// Whether the id, which may have been freed, stands for this IRI. Most that differ do so at their ends.
+  /// Whether the id, which may have been freed, stands for this IRI.
   [[gnu::always_inline]] bool isIri(Id id, std::string_view text) const {
     const Value& value = values_[id];
-    return value.size == text.size() && value.type == Type::Iri && !text.empty() &&
-           value.text().back() == text.back() && value.text() == text;
+    return value.type == Type::Iri && isSameText(value.text(), text);
   }
 
   Id iri(std::string_view text) { return intern(text, Value::kIriTag); }

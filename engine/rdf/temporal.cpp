@@ -227,12 +227,14 @@ Duration durationOf(const Value& duration) {
 
 std::optional<Nanoseconds> secondsToTime(const Value& number) {
   constexpr double kMostSeconds = 1e15;
-  if (!number.isNumeric() || !(std::abs(toDouble(number)) < kMostSeconds)) return {};
-  if (number.isExact() && !number.inText && number.fraction <= 9) {
-    Nanoseconds time = number.whole;
-    for (int places = number.fraction; places < 9; ++places) time *= 10;
-    return time;
+  constexpr auto kPerDigit = std::to_array<std::int64_t>(
+      {1'000'000'000, 100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1'000, 100, 10, 1});
+  if (number.isExact() && !number.inText && number.fraction < std::ssize(kPerDigit)) {
+    const Nanoseconds time = Nanoseconds{number.whole} * kPerDigit[number.fraction];
+    constexpr Nanoseconds kMost = static_cast<Nanoseconds>(kMostSeconds) * kSecond;
+    return -kMost < time && time < kMost ? std::optional(time) : std::nullopt;
   }
+  if (!number.isNumeric() || !(std::abs(toDouble(number)) < kMostSeconds)) return {};
   Scratch scratch;
   const Value exact = convertNumber(number, Type::Decimal, scratch);
   const Value whole = rounded(exact, Rounding::Down, scratch);

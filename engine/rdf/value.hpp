@@ -125,6 +125,12 @@ struct Value {
   }
 };
 
+/// A statement without its subject.
+struct PropertyValue {
+  Id property;
+  Value value;
+};
+
 enum class Order : std::int8_t { Less = -1, Equal, Greater, Unordered, Incomparable };
 
 template <class T>

@@ -42,6 +42,18 @@ Stamps::Stamp Stamps::stampOf(std::span<const Quad> quads) const {
   return stamp;
 }
 
+const Value* Stamps::timeAmong(std::span<const PropertyValue> values, Nanoseconds& time) const {
+  for (const Id wanted : timeProperties()) {
+    for (const auto& [property, value] : values) {
+      if (const std::optional<Nanoseconds> own = property == wanted ? toTime(value, unit_) : std::nullopt) {
+        time = *own;
+        return &value;
+      }
+    }
+  }
+  return nullptr;
+}
+
 std::optional<Nanoseconds> Stamps::expiryOf(std::span<const Quad> quads, Nanoseconds time) const {
   if (ttls_.empty()) return {};
   std::optional<Nanoseconds> longest;

@@ -41,6 +41,8 @@ class Stamps {
   bool hasTtl() const { return !ttls_.empty(); }
 
   Stamp stampOf(std::span<const Quad> quads) const;
+  /// The value that gives the time of a unit which has these, and is no element. Null if it has no time.
+  const Value* timeAmong(std::span<const PropertyValue> values, Nanoseconds& time) const;
   /// Of several classes in one unit, the one that lasts longest counts.
   std::optional<Nanoseconds> expiryOf(std::span<const Quad> quads, Nanoseconds time) const;
   /// A time as a number in the unit of the input's times.
