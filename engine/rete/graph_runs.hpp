@@ -32,6 +32,12 @@ class GraphRuns {
     bits_ = (first.space() == Space::Named ? channels_.of(graph) : 0) | (isWhole ? 0 : ChannelSet::kHasSteadyRows);
     return bits_;
   }
+  /// How many rows from there on are of one window, or 0 if that row is of none. In order with channelsAt().
+  std::size_t ofWindowAt(const RowId* at) {
+    if (store_[*at].space() != Space::System) return 0;
+    channelsAt(at);
+    return runEnd_ - at;
+  }
 
  private:
   const Store& store_;

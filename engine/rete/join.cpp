@@ -165,7 +165,11 @@ void Join::requireSteadyRows() {
     if (pattern.kind != Atom::Kind::Stored && pattern.kind != Atom::Kind::Keyed) continue;
     const Slot graph = pattern.slots[kGraph];
     const bool isConstant = joinOrder.isConstant(graph);
-    const bool isFirst = graphs.emplace(isConstant, isConstant ? joinOrder.initialSlots()[graph] : graph).second;
+    const Quad constants = constantsOf(pattern).first;
+    // The facts about the event in hand come and go with its triples.
+    const bool isOfEvent = constants[kGraph] == id::kFacts && constants[kSubject] == id::kEvent;
+    const Id name = isOfEvent ? Id{id::kEvent} : constants[kGraph];
+    const bool isFirst = graphs.emplace(isConstant, isConstant ? name : graph).second;
     if (!isFirst && !trigger.isGate) trigger.on |= ChannelSet::kHasSteadyRows;
   }
 }

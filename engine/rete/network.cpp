@@ -153,9 +153,10 @@ void Network::routeMaintained(std::span<const RowId> changed, GraphRuns& runs) {
   }
 }
 
-void Network::sketch(std::span<const RowId> changed, GraphRuns& runs) {
+void Network::sketch(std::span<const RowId> changed, GraphRuns& runs, bool isOneRun) {
   for (const Bundle& bundle : partitioner_.sort(router_, store_, changed, runs)) {
     Trigger& trigger = *bundle.route.trigger;
+    if (isOneRun && !bundle.route.takesGraph(store_[changed[0]].quad[kGraph], bundle.arrivals[0].channels)) continue;
     const auto changeOf = [&](Arrival arrival) { return bundle.route.changeOf(store_[arrival.row], arrival.channels); };
     if (trigger.isWatch || trigger.level > 0) {
       for (const Arrival arrival : bundle.arrivals) {
@@ -204,9 +205,15 @@ void Network::propagate(std::span<const RowId> changed) {
   constexpr std::size_t kMostBatched = 4096;
   GraphRuns runs(changed, view() == View::Ordinary, store_, router_.channels);
   while (changed.size() >= kFewestBatched) {
-    const std::size_t count = std::min(changed.size(), kMostBatched);
-    sketch(changed.first(count), runs);
-    runBatches();
+    // Several windows may have the same predicates. Taken one by one, each needs only its own joins.
+    const std::size_t ofWindow = view() == View::Ordinary ? runs.ofWindowAt(changed.data()) : 0;
+    const std::size_t count = std::min(ofWindow > 0 ? ofWindow : changed.size(), kMostBatched);
+    if (count < kFewestBatched) {
+      routeOrdinary(changed.first(count), runs);
+    } else {
+      sketch(changed.first(count), runs, ofWindow > 0);
+      runBatches();
+    }
     changed = changed.subspan(count);
   }
   view() == View::Ordinary ? routeOrdinary(changed, runs) : routeMaintained(changed, runs);

@@ -125,7 +125,7 @@ class Network {
   void routeOrdinary(std::span<const RowId> changed, GraphRuns& runs);
   void routeMaintained(std::span<const RowId> changed, GraphRuns& runs);
   void activate(Trigger& trigger, RowId row, Count count);
-  void sketch(std::span<const RowId> changed, GraphRuns& runs);
+  void sketch(std::span<const RowId> changed, GraphRuns& runs, bool isOneRun);
   void runBatches();
   void run(Trigger& trigger, RowId row, Count count);
   void runTimed(Trigger& trigger, RowId row, Count count);

@@ -61,6 +61,10 @@ struct Route {
   [[gnu::always_inline]] bool takes(const Quad& quad, ChannelSet::Bits channels) const {
     return isOn(channels) && (!hasKey || trigger->key.matches(quad));
   }
+  /// Whether it may take any row of the graph.
+  bool takesGraph(Id graph, ChannelSet::Bits channels) const {
+    return isOn(channels) && (!hasKey || trigger->key.allowsGraph(graph));
+  }
   /// How the row's count changes for the trigger.
   [[gnu::always_inline]] Count changeOf(const Row& row, ChannelSet::Bits channels) const {
     if (!takes(row.quad, channels)) return 0;

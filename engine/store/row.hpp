@@ -85,6 +85,7 @@ class QuadKey {
   [[gnu::always_inline]] bool matches(const Quad& quad) const {
     return (((front(quad) & frontMask_) ^ front_) | ((back(quad) & backMask_) ^ back_)) == 0;
   }
+  bool allowsGraph(Id graph) const { return (((std::uint64_t{graph} << 32U) & backMask_) ^ back_) >> 32U == 0; }
   Hash hash() const { return hashWords(front_, back_); }
 
  private:

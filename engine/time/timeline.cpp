@@ -59,17 +59,21 @@ void Timeline::setClock(Nanoseconds time, Id term) {
 
 std::optional<Nanoseconds> Timeline::nextStop(Nanoseconds limit) {
   if (!clock_) return {};
-  std::optional<Nanoseconds> first = database_.expiry.next(limit);
-  const auto consider = [&](std::optional<Nanoseconds> time) {
-    if (time && *time <= first.value_or(limit)) first = time;
+  Nanoseconds first = limit;
+  bool hasStop = false;
+  const auto consider = [&](const std::optional<Nanoseconds>& time) __attribute__((always_inline)) {
+    if (!time || *time > first) return;
+    first = *time;
+    hasStop = true;
   };
+  consider(database_.expiry.next(limit));
   consider(windows.nextReport(*clock_));
   consider(latest.nextDeadline());
-  consider(holds.next(first.value_or(limit)));
+  consider(holds.next(first));
   for (PatternNode* pattern : board.withTimeouts) {
     if (!pattern->matcher().countsEvents()) consider(pattern->matcher().nextTimeout());
   }
-  return first ? std::optional(std::max(*first, *clock_)) : std::nullopt;
+  return hasStop ? std::optional(std::max(first, *clock_)) : std::nullopt;
 }
 
 void Timeline::stopAt(Nanoseconds time) {
