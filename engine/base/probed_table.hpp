@@ -27,6 +27,7 @@ class ProbedTable {
     return const_cast<ProbedTable*>(this)->locate(hash, matches);
   }
   void prefetch(Hash hash) const { prefetchLine(&slots_[hash & mask_]); }
+  void prefetchAll() const { prefetchBytes(&slots_[0], bytes()); }
 
   /// Fills the free slot that locate() gave. Other slots may move.
   void fill(Slot& slot, const Slot& content) {

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/prefetch.hpp"
+
 namespace weir::engine {
 
 /// A queue that grows as needed, and unlike a deque allocates nothing while items only pass through it. An item that
@@ -24,6 +26,11 @@ class Ring {
     if (size_ == mask_ + 1) [[unlikely]]
       grow();
     return (*this)[size_++] = std::move(item);
+  }
+  /// Asks for the place of an item that is yet to come. In a long queue, that has left the cache since its last use.
+  void prefetchAhead() const {
+    constexpr std::size_t kAhead = 2 * kCacheLine / sizeof(T) + 1;
+    if (size_ > 0) prefetchLine(&(*this)[size_ + kAhead]);
   }
   void pop_front(std::size_t count = 1) {
     assert(size_ >= count);

@@ -33,7 +33,8 @@ class GroupNode final : public Node {
     if (aggregates_.empty() ||
         (isNothing(*arguments) && std::all_of(arguments, arguments + aggregates_.size(), isNothing)))
       return;
-    if (!keepsValues_ || keys_.counts(key).before <= kFewRows) return accumulate(state, arguments, count);
+    const bool isOneOfFew = keys_.counts(key).before <= kFewRows && keys_.changed().size() < kManyGroups;
+    if (!keepsValues_ || isOneOfFew) return accumulate(state, arguments, count);
     if (count < 0) state.removed -= count;
     deferred_.push_back({key, count});
     copyCells(arguments, aggregates_.size(), deferredArguments_.extend(aggregates_.size()));
@@ -92,6 +93,7 @@ class GroupNode final : public Node {
     Count count;
   };
   static constexpr Count kFewRows = 2;
+  static constexpr std::size_t kManyGroups = 8;
 
   static bool isNothing(Id argument) { return argument == operation::Group::kNothing; }
 
@@ -110,9 +112,18 @@ class GroupNode final : public Node {
     }
   }
 
+  /// The accumulators are two steps away from their states, and the misses of each step can overlap.
+  void prefetchChanged() const {
+    for (const RowId key : keys_.changed()) prefetchLine(states_[key].accumulators.data());
+    for (const RowId key : keys_.changed()) {
+      for (const auto& accumulator : states_[key].accumulators) prefetchBytes(accumulator.get(), kCacheLine + 1);
+    }
+  }
+
   /// A group that loses all the rows that it had, as at the end of a tumbling window, starts anew with those that it
   /// gains. That costs less than to take each value back.
   void accumulateDeferred() {
+    if (keys_.changed().size() >= kManyGroups) prefetchChanged();
     for (const RowId key : keys_.changed()) {
       State& state = states_[key];
       const Count removed = std::exchange(state.removed, 0);

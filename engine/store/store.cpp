@@ -94,13 +94,16 @@ void Store::flagNewRows(Id predicate, Flags flags) {
   forEachBit(indexes, [&](Mask mask) { chainsOf(space, mask).insert(QuadKey(quad, mask).hash(), row); });
 }
 
-void Store::prefetchForNewRow(const Quad& quad, Hash hash) {
+void Store::prefetchChains(const PredicateTable& predicateTable, const Quad& quad) {
+  forEachBit(indexesOf(predicateTable),
+             [&](Mask mask) { chainsOf(predicateTable.space, mask).prefetch(QuadKey(quad, mask).hash()); });
+}
+
+[[gnu::flatten]] void Store::prefetchForNewRow(const Quad& quad, Hash hash) {
   const Space space = spaceOf(quad[kGraph]);
   primaryOf(space).prefetch(hash);
   const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
-  if (predicateTable == nullptr) return;
-  forEachBit(indexesOf(*predicateTable),
-             [&](Mask mask) { chainsOf(space, mask).prefetch(QuadKey(quad, mask).hash()); });
+  if (predicateTable != nullptr) prefetchChains(*predicateTable, quad);
 }
 
 void Store::rehash(Space space, std::size_t count) {

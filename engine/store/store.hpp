@@ -142,6 +142,13 @@ class Store {
   }
   /// The same for all places that a new row of the quad is entered in. `hash` is from an earlier prefetch().
   void prefetchForNewRow(const Quad& quad, Hash hash);
+  /// The same without a hash, and also for a row that is about to go.
+  [[gnu::always_inline]] void prefetchPlaces(Space space, const Quad& quad) {
+    const PredicateTable* predicateTable = predicateTableOf(quad[kPredicate], space);
+    if (predicateTable == nullptr || predicateTable->key == PredicateTable::kUnhashed) return;
+    primaryOf(space).prefetch(QuadKey(quad, predicateTable->key).hash());
+    if (predicateTable->indexed != 0) prefetchChains(*predicateTable, quad);
+  }
   /// A lookup in the default graph whose first cache line has been asked for.
   struct Lookup {
     const ChainIndex* chains;  ///< null for the primary index
@@ -330,6 +337,7 @@ class Store {
   }
   RowId allocate(PredicateTable& predicateTable, const Quad& quad);
   void index(std::uint32_t indexes, const Quad& quad, Space space, RowId row);
+  void prefetchChains(const PredicateTable& predicateTable, const Quad& quad);
   void unindex(PredicateTable& predicateTable, RowId row);
   /// From now on the table's key is the whole quad.
   void widenKey(PredicateTable& predicateTable, bool isStaging);

@@ -32,6 +32,17 @@ void Table::erase(RowId row) {
   free_.push_back(row);
 }
 
+/// Many changes at once come with a window's report, and so to a table that has left the cache since the last one. All
+/// of a small table is then fetched sooner than the lines that are needed, one after the other.
+[[gnu::noinline]] void Table::warm() const {
+  constexpr std::size_t kFewestRows = 64;
+  constexpr std::size_t kMostRows = 2048;
+  if (extent() < kFewestRows || extent() > kMostRows) return;
+  primary_.prefetchAll();
+  prefetchItems(counts_);
+  prefetchBytes(&cells_[0], extent() * width_ * sizeof(Id));
+}
+
 void Table::enter(Sorted& sorted, RowId row) const {
   auto& [columns, column, end, index] = sorted;
   const Id* cells = (*this)[row];

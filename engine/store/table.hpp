@@ -61,7 +61,11 @@ class Table {
   RowId obtain(const Id* cells);
   /// The counts of a row, which is listed among the changes.
   [[gnu::always_inline]] Counts& change(RowId row) {
-    if (!std::exchange(counts_[row].isListed, true)) changed_.push_back(row);
+    if (!std::exchange(counts_[row].isListed, true)) {
+      changed_.push_back(row);
+      if (changed_.size() == kChangesToWarm) [[unlikely]]
+        warm();
+    }
     return counts_[row];
   }
   void add(const Id* cells, Count count) { change(obtain(cells)).after += count; }
@@ -110,6 +114,9 @@ class Table {
     SortedIndex index;
   };
 
+  static constexpr std::size_t kChangesToWarm = 16;
+
+  void warm() const;
   bool equals(RowId row, const Id* cells) const {
     const Id* held = (*this)[row];
     for (std::size_t i = 0; i < width_; ++i) {

@@ -52,6 +52,9 @@ void Window::add(const Event& event) {
   if (isBetweenWindows) return;
   Entry& entry = events_.emplace_back({position, event.time});
   for (const Triple& triple : event.triples) keep(entry, triple);
+  events_.prefetchAhead();
+  rows_.prefetchAhead();
+  aside_.prefetchAhead();
 }
 
 Int128 Window::nextEndAfter(Int128 position) const {

@@ -79,10 +79,15 @@ RowId WindowSet::hold(const Quad& quad) {
   return row;
 }
 
+void WindowSet::expect(const Quad& quad) {
+  database_.store.prefetchPlaces(Space::System, quad);
+  prefetchLine(&database_.terms[quad[kObject]].whole);
+}
+
 void WindowSet::release(RowId row) {
   assert(holders_[row] > 0);
   if (--holders_[row] > 0) return;
-  expect(database_.store[row].quad);
+  database_.store.prefetchPlaces(Space::System, database_.store[row].quad);
   database_.retract(row);
   if (stamps_.empty()) return;
   if (const auto found = stamps_.find(row); found != stamps_.end()) {

@@ -117,7 +117,7 @@ class WindowSet final : private Window::Holder {
   RowId hold(const Quad& quad) override;
   void release(RowId row) override;
   void stamp(RowId row, Nanoseconds time) override;
-  void expect(const Quad& quad) override { database_.store.prefetch(quad); }
+  void expect(const Quad& quad) override;
   void findTargets(Id graph, const std::optional<std::string>& channel);
   void listChannel(const std::string& channel);
   std::span<Entry* const> entriesOn(std::string_view channel) const;
