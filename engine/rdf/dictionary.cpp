@@ -92,7 +92,8 @@ Id Dictionary::create(std::string_view text, Id tag) {
     isUsed_.resize(end_);
   }
   char* copy = text.size() > TextPool::kLongest ? new char[text.size()] : pool_.allocate(text.size());
-  text = {copy, text.copy(copy, text.size())};
+  // What follows reads the original, since a read of the copy would have to wait for it.
+  text.copy(copy, text.size());
   const Id id = free_.back();
   free_.pop_back();
   if (constexpr std::size_t kAhead = 4; free_.size() >= kAhead)

@@ -33,8 +33,9 @@ class GroupNode final : public Node {
     if (aggregates_.empty() ||
         (isNothing(*arguments) && std::all_of(arguments, arguments + aggregates_.size(), isNothing)))
       return;
-    const bool isOneOfFew = keys_.counts(key).before <= kFewRows && keys_.changed().size() < kManyGroups;
-    if (!keepsValues_ || isOneOfFew) return accumulate(state, arguments, count);
+    const bool mayBeReplaced = keepsValues_ && keys_.counts(key).before > kFewRows;
+    if (!mayBeReplaced && !(isReport() && deferred_.size() < kMostPrefetched))
+      return accumulate(state, arguments, count);
     if (count < 0) state.removed -= count;
     deferred_.push_back({key, count});
     copyCells(arguments, aggregates_.size(), deferredArguments_.extend(aggregates_.size()));
@@ -93,7 +94,7 @@ class GroupNode final : public Node {
     Count count;
   };
   static constexpr Count kFewRows = 2;
-  static constexpr std::size_t kManyGroups = 8;
+  static constexpr std::size_t kMostPrefetched = 2048;
 
   static bool isNothing(Id argument) { return argument == operation::Group::kNothing; }
 
@@ -112,6 +113,11 @@ class GroupNode final : public Node {
     }
   }
 
+  /// Whether the round changes as many groups as a window's report does. Those have left the cache since the last one.
+  bool isReport() const {
+    constexpr std::size_t kFewest = 8;
+    return keys_.changed().size() >= kFewest && keys_.changed().size() <= kMostPrefetched;
+  }
   /// The accumulators are two steps away from their states, and the misses of each step can overlap.
   void prefetchChanged() const {
     for (const RowId key : keys_.changed()) prefetchLine(states_[key].accumulators.data());
@@ -123,7 +129,7 @@ class GroupNode final : public Node {
   /// A group that loses all the rows that it had, as at the end of a tumbling window, starts anew with those that it
   /// gains. That costs less than to take each value back.
   void accumulateDeferred() {
-    if (keys_.changed().size() >= kManyGroups) prefetchChanged();
+    if (isReport()) prefetchChanged();
     for (const RowId key : keys_.changed()) {
       State& state = states_[key];
       const Count removed = std::exchange(state.removed, 0);
@@ -165,7 +171,7 @@ class GroupNode final : public Node {
   Table keys_;
   bool keepsValues_;
   std::vector<State> states_;
-  FlatBuffer<Deferred> deferred_;  ///< the rows of this round for groups that may be replaced
+  FlatBuffer<Deferred> deferred_;  ///< rows of this round, whose groups may be replaced or are not in the cache
   FlatBuffer<Id> deferredArguments_;
   FlatBuffer<Id> cells_;
   Scratch scratch_;
