@@ -20,7 +20,7 @@ class ShardPool {
   ~ShardPool();
 
   /// Sending more than this many parcels ahead gains nothing.
-  static constexpr std::size_t kDepth = 16;
+  static constexpr std::size_t kDepth = 8;
 
   std::size_t size() const { return seats_.size(); }
   /// Only while no parcel is out.
