@@ -16,7 +16,7 @@ inline void prefetchLine(const void* address) {
 /// The same for a line that is about to be written, and that another core may have.
 inline void prefetchForWriting(const void* address) {
 #ifdef __x86_64__
-  // The builtin asks only for reading, unless the build is for processors that are newer than any in use need be.
+  // Without -mprfchw, the builtin asks only for reading.
   asm volatile("prefetchw %a0" : : "r"(address));
 #else
   __builtin_prefetch(address, 1);

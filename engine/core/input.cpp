@@ -104,6 +104,8 @@ bool Input::read() {
 std::optional<Nanoseconds> Input::time() {
   if (options_.isBackground) return {};
   const Stamps& stamps = engine_.runtime_.timeline.stamps;
+  // Shards skim for the time only if the engine goes by it.
+  if (!engine_.runtime_.time.isUsed) reader_->finishSkimmed();
   if (reader_->skimmed() == nullptr) return stamps.stampOf(quads()).time;
   Nanoseconds time = 0;
   return stamps.timeAmong(reader_->found(), time) != nullptr ? std::optional(time) : std::nullopt;

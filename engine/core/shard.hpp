@@ -12,6 +12,7 @@ class Shard {
 
   /// Writes its log of the parcel, and throws nothing.
   void work(Parcel& parcel);
+  bool hasFailed() const { return hasFailed_; }
   Engine& engine() { return engine_; }
 
  private:

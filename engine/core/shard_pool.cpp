@@ -4,11 +4,16 @@
 #include <cassert>
 
 namespace weir::engine {
+namespace {
+
+constexpr std::chrono::milliseconds kPatience{50};
+
+}  // namespace
 
 ShardPool::ShardPool(Engine& lead, std::size_t count) : lead_(lead), seats_(count) {
   for (std::size_t number = 0; number < count; ++number) {
     seats_[number].shard = std::make_unique<Shard>(number, lead);
-    // However long its turn takes, the lead can be interrupted. What it throws is then the shard's failure.
+    // The lead's pulses go on during its turn. What one throws is then the shard's failure.
     seats_[number].pulses = engine(number).onPulse([this] {
       if (std::this_thread::get_id() == leadThread_) lead_.poll();
     });
@@ -18,6 +23,7 @@ ShardPool::ShardPool(Engine& lead, std::size_t count) : lead_(lead), seats_(coun
   const std::size_t threads = lead.options().remote.allowsAny() ? count : std::min(count, otherCores);
   try {
     while (threads_.size() < threads) threads_.emplace_back([this] { serve(); });
+    threads_.emplace_back([this] { watch(); });
   } catch (...) {
     stop();
     throw;
@@ -27,12 +33,12 @@ ShardPool::ShardPool(Engine& lead, std::size_t count) : lead_(lead), seats_(coun
 ShardPool::~ShardPool() { stop(); }
 
 void ShardPool::stop() {
-  for (const Seat& seat : seats_) seat.shard->engine().interrupt();
   {
     const Lock lock(mutex_);
     isStopping_ = true;
   }
   hasWork_.notify_all();
+  stopping_.notify_all();
   for (std::thread& thread : threads_) thread.join();
 }
 
@@ -45,7 +51,6 @@ void ShardPool::send(std::unique_ptr<Parcel> parcel) {
 }
 
 std::unique_ptr<Parcel> ShardPool::receive(bool waits) {
-  constexpr std::chrono::milliseconds kPatience{50};
   assert(!out_.empty());
   Lock lock(mutex_);
   while (doneByAll() == 0) {
@@ -56,6 +61,7 @@ std::unique_ptr<Parcel> ShardPool::receive(bool waits) {
     lock.lock();
   }
   for (Seat& seat : seats_) --seat.done;
+  if (needed_ != SIZE_MAX && needed_ > 0) --needed_;
   std::unique_ptr<Parcel> oldest = std::move(out_.front());
   out_.pop_front();
   return oldest;
@@ -81,8 +87,25 @@ bool ShardPool::takeTurn(Lock& lock, Seat*& last) {
   lock.lock();
   last->isTaken = false;
   if (++last->done < out_.size()) hasWork_.notify_one();
+  if (last->shard->hasFailed()) needed_ = std::min(needed_, last->done);
+  haltBeyond(needed_);
   hasProgress_.notify_one();
   return true;
+}
+
+void ShardPool::haltBeyond(std::size_t parcels) {
+  for (const Seat& seat : seats_) {
+    if (seat.done < parcels) continue;
+    seat.shard->engine().interrupt();
+    seat.shard->engine().requestPulse();
+  }
+}
+
+/// The lead may be in a turn when it is interrupted, and a signal handler cannot reach the shards.
+void ShardPool::watch() {
+  Lock lock(mutex_);
+  while (!isStopping_ && !lead_.isInterrupted()) stopping_.wait_for(lock, kPatience);
+  haltBeyond(0);
 }
 
 void ShardPool::serve() {

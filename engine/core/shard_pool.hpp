@@ -9,8 +9,8 @@
 
 namespace weir::engine {
 
-/// The shards, and the threads that take each of them through the parcels in order. With the lead's thread they are no
-/// more than the cores, since the lead takes a turn at a shard whenever it would have to wait.
+/// The shards, and the threads that take each of them through the parcels in order. The lead's thread takes a turn too
+/// whenever it would have to wait, so the others need only fill the remaining cores.
 class ShardPool {
  public:
   /// Its functions are for the lead's thread.
@@ -45,6 +45,9 @@ class ShardPool {
   /// Takes some shard through its next parcel, if one is free and has any. `last` is the thread's latest seat.
   bool takeTurn(Lock& lock, Seat*& last);
   void serve();
+  void watch();
+  /// Gives up the work of the shards that have done this many of the parcels that are out.
+  void haltBeyond(std::size_t parcels);
   void stop();
 
   Engine& lead_;
@@ -52,10 +55,12 @@ class ShardPool {
   Seat* leadSeat_ = nullptr;
   std::vector<Seat> seats_;
   std::deque<std::unique_ptr<Parcel>> out_;
+  std::size_t needed_ = SIZE_MAX;  ///< how many of those count; none does after the first with a failure
   bool isStopping_ = false;
   std::mutex mutex_;
   std::condition_variable hasWork_;
   std::condition_variable hasProgress_;  ///< for the lead
+  std::condition_variable stopping_;
   std::vector<std::thread> threads_;
 };
 

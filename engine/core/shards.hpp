@@ -6,7 +6,7 @@
 
 namespace weir::engine {
 
-/// Spreads the units of an engine's inputs over several engines on other threads, by the engine's partitioning
+/// Spreads the units of an engine's inputs over several other engines, by the engine's partitioning
 /// property. That engine, the lead, goes on reading and writing, and is the witness that ResultMerger needs: it gets
 /// the rules, the units without a key, and the time. While it has shards, change it only through everywhere().
 class Shards final : private ResultSink {

@@ -1,5 +1,6 @@
 #include "engine/core/term_pack.hpp"
 
+#include <algorithm>
 #include <boost/container/static_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -8,12 +9,15 @@ namespace weir::engine {
 TermPack::Cell TermPack::cellOf(Id id, const Dictionary& terms) {
   if (id < id::kFirstFree) return id;
   const Value& value = terms[id];
-  const Cell tag = cellOf(value.tag, terms);
-  Triple cells = value.isTriple() ? value.parts() : Triple();
-  for (Cell& part : cells) part = cellOf(part, terms);
+  const Cell tag = value.tag < id::kFirstFree ? value.tag : cellOf(value.tag, terms);
+  std::string_view text = value.text();
+  Triple cells{};
+  if (value.isTriple()) [[unlikely]] {
+    std::ranges::transform(value.parts(), cells.begin(), [&](Id part) { return cellOf(part, terms); });
+    text = {reinterpret_cast<const char*>(cells.data()), sizeof cells};
+  }
   terms_.push_back({text_.size(), value.size, tag});
-  text_ +=
-      value.isTriple() ? std::string_view(reinterpret_cast<const char*>(cells.data()), sizeof cells) : value.text();
+  text_ += text;
   return static_cast<Cell>(id::kFirstFree + terms_.size() - 1);
 }
 
@@ -47,7 +51,7 @@ Id TermPack::idOf(Cell cell, Dictionary& terms, Ids& known) const {
     for (Id& part : parts) part = idOf(part, terms, known);
     return known[place] = terms.triple(parts);
   }
-  const Id tag = idOf(term.tag, terms, known);
+  const Id tag = term.tag < id::kFirstFree ? term.tag : idOf(term.tag, terms, known);
   return known[place] = terms.intern(textOf(term), tag);
 }
 

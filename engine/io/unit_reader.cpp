@@ -53,20 +53,19 @@ void UnitReader::takePiece() {
   for (const std::string& warning : piece_.warnings) {
     if (options_.onWarning) options_.onWarning(warning);
   }
-  if (!piece_.deletions.empty()) return takeTransaction();
+  isPatch_ = isPatch_ || !piece_.deletions.empty();
   interner_.start(PieceView::of(piece_), scope());
+  if (!piece_.deletions.empty()) return takeTransaction();
   isSkimmed_ = !skimmedFor_.empty() && canSkim();
   isSkimmed_ ? skim() : interner_.addQuads(options_.graph, block_);
 }
 
 void UnitReader::takeTransaction() {
   if (!options_.takesPatches) throw parser::SyntaxError("RDF Patch has changes, and a graph is needed here");
-  isPatch_ = true;
   isSkimmed_ = false;
   options_.unit = UnitKind::Block;
   options_.topic.clear();
   std::vector<Quad> rows;
-  interner_.start(PieceView::of(piece_), scope());
   interner_.addQuads(options_.graph, rows);
   deletes_.clear();
   // The last row about a quad decides.
@@ -103,6 +102,7 @@ void UnitReader::skim() {
 
 void UnitReader::finishSkimmed() {
   if (!std::exchange(isSkimmed_, false)) return;
+  // There may have been a safepoint.
   interner_.start(PieceView::of(piece_), scope());
   interner_.addQuads(options_.graph, unit_);
 }

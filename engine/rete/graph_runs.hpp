@@ -32,7 +32,8 @@ class GraphRuns {
     bits_ = (first.space() == Space::Named ? channels_.of(graph) : 0) | (isWhole ? 0 : ChannelSet::kHasSteadyRows);
     return bits_;
   }
-  /// How many rows from there on are of one window, or 0 if that row is of none. In order with channelsAt().
+  /// How many rows from there on are of one window, or another graph of the system's, and else 0. In order with
+  /// channelsAt().
   std::size_t ofWindowAt(const RowId* at) {
     if (store_[*at].space() != Space::System) return 0;
     channelsAt(at);

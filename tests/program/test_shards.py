@@ -1,6 +1,7 @@
 """--shards gives the results of one engine."""
 import random
 import signal
+import subprocess
 import unittest
 
 from support import PREFIX, ProgramTest
@@ -28,6 +29,9 @@ SELECT ?s ?v {{ WINDOW {{ EVENT {{ {READING} FILTER (?v > PREV(?v)) }} REPEAT 3 
 SELECT (MEDIAN(?v) AS ?m) FROM NAMED WINDOW :w ON :in- [ELEMENTS 4 STEP 3 BY :by] {{ WINDOW :w {{ ?r :value ?v }} }} ;
 # @name session
 SELECT (STDEV(?v) AS ?m) FROM NAMED WINDOW :w ON :in- [SESSION 3s BY :by] {{ WINDOW :w {{ ?r :value ?v }} }}"""
+
+ENDLESS = ("SELECT ?r { GRAPH ?g { ?r :slow ?n } " + " ".join(f"VALUES ?{name} {{ {' '.join(map(str, range(300)))} }}" for name in "abcde") +
+           " FILTER (?a + ?b + ?c + ?d + ?e + ?n < 0) }")
 
 
 def stream(seed, count, disorder=0):
@@ -68,6 +72,47 @@ class Shards(ProgramTest):
                                      shards=2 + seed)
                 self.assertEqual([name for name in RULES if not any(name in line.split(",")[:2] for line in lines)], [])
 
+    def test_units_of_changing_shapes_arrive_as_they_were_written(self):
+        dice = random.Random(3)
+        values = [":s1", ":s2", ":by", "_:a", "_:b", "[]", "[ :in _:a ]", "'s1'", "'s1'@en", "'s1'@ar--rtl", "''", "1", "1.0", "'1'^^:code", "true",
+                  "<<( :s1 :in _:a )>>", "<<( :s2 :in <<( :s1 :in 'x'@en )>> )>>", "( 1 :s1 )", f":{'long' * 80}"]
+        lines = []
+        for n in range(5000):
+            size = 600 if n % 2000 == 7 else dice.randrange(1, 5)
+            statements = [f"{dice.choice([':r', f':r{n}', '_:a'])} {dice.choice([':by', ':by', ':note', 'a'])} {dice.choice(values)} ." for _ in range(size)]
+            lines.append(f"{dice.choice([f':in-{n}', f':in-{n}', f'_:g{n}'])} {{ {' '.join(statements)} }}")
+        self.write("events.trig", "\n".join(lines))
+        self.write("every.rq", "SELECT * { GRAPH ?g { ?s ?p ?o } }")
+        for shards, option in (2, "--input-events"), (7, "--input"):
+            with self.subTest(option):
+                self.assertGreater(len(self.compare("--select-format=tsv", "-r", "every.rq", f"{option}=events.trig", shards=shards)), 10_000)
+
+    def test_merged_inputs_go_by_their_times(self):
+        for name, first in ("even.trig", 0), ("odd.trig", 1):
+            self.write(name, "".join(f":in-{n} {{ :r{n} :by :s{n % 7} ; :value {n % 9} ; "
+                                     f"sosa:resultTime '2026-01-01T00:{n // 60:02}:{n % 60:02}Z'^^xsd:dateTime }}\n" for n in range(first, 400, 2)))
+        self.write("window.rq", RULES["window"])
+        self.assertGreater(len(self.compare("-r", "window.rq", "--merge", "--input-events=even.trig", "--input-events=odd.trig")), 500)
+        self.assertNotIn("late", self.errors)
+        self.write("values.rq", f"SELECT ?r {{ GRAPH ?g {{ {READING} }} }}")
+        self.assertEqual(self.weir(KEY, "--shards=2", "-r", "values.rq", "--merge", "--input-events=even.trig", "--input-events=odd.trig").split()[1:],
+                         [f"http://example.org/r{n}" for n in range(400)])
+
+    def test_a_unit_too_far_ahead_is_refused_with_its_time(self):
+        self.write("events.trig", "".join(f":in-{n} {{ :r{n} :by :s{n} ; :value 8 ; sosa:resultTime {time} }}\n" for n, time in enumerate([1, 9999.5, 2])))
+        self.write("values.rq", f"SELECT ?r {{ GRAPH ?g {{ {READING} }} }}")
+        self.assertEqual(len(self.compare("-r", "values.rq", "--max-jump=1m", "--on-error=skip", "--input-events=events.trig", status=1)), 3)
+        self.assertIn("9999.5, is too far ahead", self.errors)
+
+    def test_a_signal_ends_a_run_whose_shards_are_all_in_long_steps(self):
+        self.write("slow.rq", ENDLESS)
+        self.write("events.trig", "".join(f":in-{n} {{ :r :by :s{n} ; :slow 1 }}\n" for n in range(200)))
+        process = self.start(KEY, "--shards=32", "-r", "slow.rq", "--input-events=events.trig")
+        with self.assertRaises(subprocess.TimeoutExpired):
+            process.wait(3)
+        process.send_signal(signal.SIGINT)
+        self.assertIn(process.wait(120), (130, -signal.SIGINT))
+
     def test_every_shard_stops_at_the_time_of_each_unit(self):
         self.write("events.trig", stream(2, 600, 4))
         self.write("clock.rq", RULES["clock"].replace("DISTINCT", ""))
@@ -95,6 +140,15 @@ class Shards(ProgramTest):
         self.write("loop.rq", "INSERT { GRAPH ?g { ?r :value ?w } } WHERE { GRAPH ?g { ?r :by :s3 ; :value ?v } BIND (?v + 1 AS ?w) }")
         self.weir(KEY, "--shards=2", "--max-firings=100", "-r", "loop.rq", "--input-events=events.trig", status=1)
         self.assertEqual(self.errors.count("--max-firings"), 1)
+
+    def test_a_failure_ends_the_run_although_other_shards_are_stuck_in_later_units(self):
+        self.write("loop.rq", "INSERT { GRAPH ?g { ?r :value ?w } } WHERE { GRAPH ?g { ?r :value ?v } BIND (?v + 1 AS ?w) }")
+        self.write("slow.rq", ENDLESS)
+        later = "".join(f":in-{n} {{ :r :by :t{n} ; {':slow' if n > 2100 else ':quick'} 1 }}\n" for n in range(2300))
+        for key in range(4):
+            self.write("events.trig", f":in {{ :r :by :s{key} ; :value 1 }}\n{later}")
+            self.weir(KEY, "--shards=2", "--max-firings=200000", "-r", "loop.rq", "-r", "slow.rq", "--input-events=events.trig", status=1)
+            self.assertIn("--max-firings", self.errors)
 
     def test_a_warning_comes_once_and_only_if_it_holds_for_all_shards(self):
         self.write("typo.rq", "SELECT ?r { GRAPH ?g { ?r :by ?s ; :Value ?v } } ; SELECT ?r { GRAPH ?g { ?r :by :s1 } }")

@@ -381,7 +381,8 @@ TEST_CASE("aggregates agree when a step replaces all rows of some groups") {
         trial.load("SELECT ?k (MIN(?v) AS ?a) (MAX(?v) AS ?b) (COUNT(DISTINCT ?v) AS ?c) (SUM(?v) AS ?d) "
                    "{ ?s :key ?k ; :v ?v } GROUP BY ?k"));
     REQUIRE(trial.load("SELECT (MAX(?v) AS ?a) (COUNT(*) AS ?b) { ?s :v ?v }"));
-    std::array<std::string, 3> groups;
+    REQUIRE(trial.load("SELECT ?k (COUNT(*) AS ?n) (AVG(?v) AS ?a) { ?s :key ?k ; :v ?v } GROUP BY ?k"));
+    std::vector<std::string> groups(seed % 2 == 0 ? 3 : 14);
     for (int step = 0, subject = 0; step < 12; ++step) {
       std::string deleted;
       std::string inserted;

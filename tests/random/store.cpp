@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "engine/base/same_text.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/harness.hpp"
 
@@ -98,6 +99,15 @@ TEST_CASE("the store finds each quad while its tables grow large and their keys 
       store.eraseOneIn(1 + dice.below(8));
       store.compare();
     }
+  }
+}
+
+TEST_CASE("texts of any length that differ in any one byte are told apart") {
+  for (std::string text; text.size() < 70; text += 'a') {
+    CHECK(engine::isSameText(text, std::string(text)));
+    CHECK_FALSE(engine::isSameText(text, text + 'a'));
+    for (std::size_t place = 0; place < text.size(); ++place)
+      CHECK_FALSE(engine::isSameText(text, std::string(text).replace(place, 1, "b")));
   }
 }
 

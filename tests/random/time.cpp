@@ -186,6 +186,40 @@ TEST_CASE("windows agree with brute force") {
   }
 }
 
+TEST_CASE("large reports of windows that share their predicates agree with brute force") {
+  for (unsigned seed = 0; seed < seedCount(4); ++seed) {
+    Dice dice(seed);
+    Readings stream;
+    for (int id = 0; id < 1500; ++id) {
+      const auto roll = [&](unsigned sides) { return static_cast<int>(dice.below(sides)); };
+      stream.push_back({id, 100 + id / 30, roll(3), roll(20), roll(50)});
+    }
+    // The first is replaced whole, the second slides, and the third changes by too little for a batch.
+    const std::array<std::pair<int, Shape>, 3> windows{
+        {{-1, {false, 10, 10}}, {-1, {false, 15 + static_cast<int>(seed), 5}}, {1, {false, 5, 5}}}};
+    Lines rules;
+    Lines expected;
+    for (const auto& [type, shape] : windows) {
+      rules.push_back(
+          fmt::format("SELECT ({0} AS ?w) ?k (MAX(?v) AS ?top) (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON :in{1} [RANGE "
+                      "{0}s STEP {2}s] "
+                      "{{ WINDOW :w {{ ?e :key ?k ; :value ?v }} }} GROUP BY ?k",
+                      shape.range, type < 0 ? "" : std::to_string(type), shape.step));
+      for (const Readings& window : windowsOf(stream, type, shape)) {
+        std::map<int, std::multiset<int>> values;
+        for (const Reading& event : window) values[event.key].insert(event.value);
+        for (const auto& [key, own] : values)
+          expected.push_back(fmt::format("{} {} {} {}", shape.range, key, *own.rbegin(), own.size()));
+      }
+    }
+    Lines given = run(fmt::format("{}", fmt::join(rules, " ;\n")), stream, 0);
+    std::ranges::sort(given);
+    std::ranges::sort(expected);
+    INFO("seed ", seed);
+    REQUIRE(given == expected);
+  }
+}
+
 TEST_CASE("windows that count by key agree with brute force") {
   // Each gives the sum and the count of one key's readings, in another way.
   const Lines bodies{
