@@ -178,7 +178,7 @@ void Connection::dial(const Address& address, SessionLife life) {
   const int port = url.port.empty() ? (url.scheme == "mqtts" ? 8883 : 1883) : std::stoi(url.port);
   const auto outcome = std::make_shared<std::promise<std::pair<int, int>>>();
   auto done = outcome->get_future();
-  std::thread([client = client_, host, port, life, outcome] {
+  std::thread caller([client = client_, host, port, life, outcome] {
     constexpr std::uint32_t kTenMinutes = 600;
     Properties properties;
     if (client->isVersion5 && life != SessionLife::None) {
@@ -188,10 +188,19 @@ void Connection::dial(const Address& address, SessionLife life) {
     const int status =
         mosquitto_connect_bind_v5(client->get(), host.c_str(), port, kKeepAliveSeconds, nullptr, properties.list);
     outcome->set_value({status, errno});
-  }).detach();
-  repeatUntil(
-      [&] { return done.wait_for(std::chrono::milliseconds(kMillisecondsBetweenWaits)) == std::future_status::ready; },
-      [] {});
+  });
+  try {
+    repeatUntil(
+        [&] {
+          return done.wait_for(std::chrono::milliseconds(kMillisecondsBetweenWaits)) == std::future_status::ready;
+        },
+        [] {});
+  } catch (...) {
+    caller.detach();
+    throw;
+  }
+  // It still holds the client, and must not let go of that while the program is ending.
+  caller.join();
   const auto [status, cause] = done.get();
   errno = cause;
   check(status);
