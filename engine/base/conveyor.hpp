@@ -4,8 +4,8 @@
 #include <cassert>
 #include <span>
 #include <utility>
-#include <vector>
 
+#include "engine/base/paged_array.hpp"
 #include "engine/base/prefetch.hpp"
 
 namespace weir::engine {
@@ -16,13 +16,12 @@ template <class T>
 class Conveyor {
  public:
   std::size_t size() const { return size_; }
-  const T* data() const { return items_.data(); }
+  const T* data() const { return items_.begin(); }
 
   /// The place for up to this many more items. extend() says how many have been written there.
   T* room(std::size_t count) {
-    if (size_ + count > items_.size()) [[unlikely]]
-      items_.resize(size_ + count + size_ / 2);
-    return items_.data() + size_;
+    items_.cover(size_ + count);
+    return items_.begin() + size_;
   }
   void extend(std::size_t count) {
     forLinesAhead(size_, count, prefetchForWriting);
@@ -52,7 +51,7 @@ class Conveyor {
     for (std::size_t at = start; at < end; at += kCacheLine) ask(bytes + at);
   }
 
-  std::vector<T> items_;
+  PagedArray<T, Density::Sparse> items_;
   std::size_t size_ = 0;
 };
 

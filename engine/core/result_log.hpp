@@ -14,16 +14,18 @@ namespace weir::engine {
 /// What an engine has put out, kept for another thread.
 struct ResultLog {
   enum class Kind : std::uint8_t { Row, RemovedRow, True, False, Quads, LateUnit, Message, Failure };
+  static constexpr Nanoseconds kNoClock = -(Nanoseconds{1} << 126U);
+  static constexpr std::size_t kNoTime = SIZE_MAX;
   struct Entry {
-    Kind kind;
-    std::size_t step;
-    std::optional<Nanoseconds> clock;
+    Nanoseconds clock;    ///< kNoClock before the first time
     std::size_t subject;  ///< a rule's number, or a place in `messages`
     TermPack::Range terms;
-    std::optional<TermPack::Range> time;  ///< under --result-time
+    std::size_t time;  ///< its cell under --result-time, or else kNoTime
+    std::uint32_t step;
+    Kind kind;
   };
 
-  std::vector<Entry> entries;
+  FlatBuffer<Entry> entries;
   TermPack terms;
   std::vector<std::string> messages;
   std::exception_ptr failure;
@@ -45,9 +47,9 @@ class ResultRecorder final : public ResultSink {
 
   void startStep(ResultLog& log, std::size_t step) {
     log_ = &log;
-    step_ = step;
+    step_ = static_cast<std::uint32_t>(step);
   }
-  void onTime(Id time) override { time_ = log_->terms.add({&time, 1}, terms()); }
+  void onTime(Id time) override { time_ = log_->terms.add({&time, 1}, terms()).first; }
   void onRow(const RuleInfo& rule, const Id* row, bool isAdded) override {
     add(isAdded ? Kind::Row : Kind::RemovedRow, rule.number, log_->terms.add({row, rule.variables.size()}, terms()));
   }
@@ -71,13 +73,14 @@ class ResultRecorder final : public ResultSink {
  private:
   const Dictionary& terms() const { return runtime_.database.terms; }
   void add(Kind kind, std::size_t subject, TermPack::Range range = {}) {
-    log_->entries.push_back({kind, step_, runtime_.timeline.clock(), subject, range, std::exchange(time_, {})});
+    log_->entries.push_back({runtime_.timeline.clock().value_or(ResultLog::kNoClock), subject, range,
+                             std::exchange(time_, ResultLog::kNoTime), step_, kind});
   }
 
   const Runtime& runtime_;
   ResultLog* log_ = nullptr;
-  std::size_t step_ = 0;
-  std::optional<TermPack::Range> time_;
+  std::uint32_t step_ = 0;
+  std::size_t time_ = ResultLog::kNoTime;
 };
 
 }  // namespace weir::engine

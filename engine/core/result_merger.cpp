@@ -7,7 +7,8 @@ namespace weir::engine {
 
 const ResultLog::Entry& ResultMerger::take(Cursor& cursor) {
   const Entry& entry = cursor.log->entries[cursor.next++];
-  if (entry.time) cursor.log->terms.unpack(*entry.time, terms_, cursor.known, time_);
+  if (entry.time != ResultLog::kNoTime)
+    cursor.log->terms.unpack(TermPack::Range{entry.time, 1}, terms_, cursor.known, time_);
   cursor.log->terms.unpack(entry.terms, terms_, cursor.known, ids_);
   return entry;
 }
@@ -47,7 +48,7 @@ void ResultMerger::deliver(const Entry& entry, const ResultLog& log) {
   }
   hasBatch_ = true;
   for (ResultSink* sink : sinks) {
-    if (entry.time) sink->onTime(time_[0]);
+    if (entry.time != ResultLog::kNoTime) sink->onTime(time_[0]);
     switch (entry.kind) {
       case LateUnit: sink->onLateUnit(quads); break;
       case Quads: sink->onQuads(rules_.at(entry.subject), quads); break;

@@ -31,7 +31,7 @@ class ResultMerger {
 
  private:
   using Entry = ResultLog::Entry;
-  using Moment = std::pair<std::size_t, std::optional<Nanoseconds>>;
+  using Moment = std::pair<std::uint32_t, Nanoseconds>;
   struct Cursor {
     const ResultLog* log;
     std::size_t next = 0;

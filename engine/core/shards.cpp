@@ -165,7 +165,7 @@ Parcel::Step Shards::stepOf(const Intake& intake, UnitReader& reader) {
 }
 
 void Shards::take(const std::shared_ptr<const Intake>& intake, UnitReader& reader) {
-  constexpr std::size_t kMostSteps = 2048;
+  constexpr std::size_t kMostSteps = 1024;
   constexpr std::size_t kMostBytes = std::size_t{256} << 10U;
   follow(intake, reader);
   Runtime& runtime = lead_.runtime_;

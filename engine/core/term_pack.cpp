@@ -17,7 +17,7 @@ TermPack::Cell TermPack::cellOf(Id id, const Dictionary& terms) {
     text = {reinterpret_cast<const char*>(cells.data()), sizeof cells};
   }
   terms_.push_back({text_.size(), value.size, tag});
-  text_ += text;
+  text.copy(text_.extend(text.size()), text.size());
   return static_cast<Cell>(id::kFirstFree + terms_.size() - 1);
 }
 
@@ -87,7 +87,7 @@ void TermPack::unpack(const Stretch& stretch, Dictionary& terms, Ids& known, std
     }
   }
   quads.resize(stretch.cells.size / Quad().size());
-  const Cell* cell = cells_.data() + stretch.cells.first;
+  const Cell* cell = cells_.begin() + stretch.cells.first;
   for (Quad& quad : quads) {
     for (Id& id : quad) id = idIn(*cell++);
   }

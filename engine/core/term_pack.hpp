@@ -1,9 +1,9 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
+#include "engine/base/flat_buffer.hpp"
 #include "engine/rdf/dictionary.hpp"
 
 namespace weir::engine {
@@ -42,13 +42,13 @@ class TermPack {
     Cell tag;
   };
 
-  std::string_view textOf(const Term& term) const { return {text_.data() + term.offset, term.length}; }
+  std::string_view textOf(const Term& term) const { return {text_.begin() + term.offset, term.length}; }
   Cell cellOf(Id id, const Dictionary& terms);
   Id idOf(Cell cell, Dictionary& terms, Ids& known) const;
 
-  std::string text_;
-  std::vector<Term> terms_;
-  std::vector<Cell> cells_;
+  FlatBuffer<char> text_;
+  FlatBuffer<Term> terms_;
+  FlatBuffer<Cell> cells_;
 };
 
 }  // namespace weir::engine
